@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { learnerNames } from "../../models/learners/index.ts";
+import { parameterNames, type ParameterName, type Prior } from "../../models/parameters.ts";
+import { presetNames, presets, type Model } from "../../models/presets.ts";
+import type { Task } from "../../models/task.ts";
+import { whereSchema } from "../data/where.ts";
+
+const parameterName = z.enum(parameterNames);
+const points = z.number().min(-1e12).max(1e12);
+const positivePoints = z.number().min(1e-12).max(1e12);
+const priorScale = z.number().min(1e-4).max(1e3);
+
+const taskSchema = z.strictObject({
+  arms: z.int().min(2).max(1000).optional().describe("Default: the number in the dataset."),
+  priorMean: points.optional().describe("Default 50."),
+  priorSd: positivePoints.optional().describe("Default 10. Parameters are in units of it."),
+  noiseSd: positivePoints.optional().describe("Default 10."),
+  driftSd: points.min(0).optional().describe("Default 0."),
+  decay: z.number().min(0).max(1).optional().describe("Default 1."),
+  decayCentre: points.optional().describe("Default: priorMean."),
+});
+
+const priorSchema = z.strictObject({
+  mean: z
+    .strictObject({
+      family: z.literal("normal").optional(),
+      location: z.number().min(-1e3).max(1e3).optional(),
+      scale: priorScale.optional(),
+    })
+    .optional(),
+  sd: z.strictObject({ family: z.literal("halfNormal").optional(), scale: priorScale.optional() }).optional(),
+});
+
+const fixedSchema = z.union([
+  z.number(),
+  z.strictObject({ fromFit: z.string().describe("An earlier fit, whose posterior means are taken.") }),
+  z.record(z.string(), z.number()).describe("A value per participant ID."),
+]);
+
+const methodSchema = z.strictObject({
+  name: z.literal("nuts").default("nuts"),
+  chains: z.int().min(1).max(32).default(4),
+  warmup: z.int().min(20).max(100_000).default(500),
+  draws: z.int().min(10).max(100_000).default(1000).describe("Per chain."),
+  targetAccept: z.number().min(0.5).max(0.999).default(0.8).describe("Higher means smaller steps."),
+  maxTreeDepth: z.int().min(1).max(14).default(10),
+});
+
+/** A fit request, less its dataset. */
+export const fitOptionsSchema = z.strictObject({
+  model: z.union([
+    z.enum(presetNames),
+    z.strictObject({ learner: z.enum(learnerNames), free: z.array(parameterName) }),
+  ]),
+  where: whereSchema.default({}).describe("The trials to score. The learner sees whole blocks regardless."),
+  fixed: z.partialRecord(parameterName, fixedSchema).default({}).describe("On the natural scale."),
+  task: taskSchema.default({}),
+  priors: z.union([z.enum(["default", "paper"]), z.partialRecord(parameterName, priorSchema)]).default("default"),
+  method: methodSchema.prefault({}),
+  engine: z.enum(["auto", "tensorflow"]).default("auto"),
+  seed: z.int().min(0).optional().describe("Default: a random one, which the fit's `request` shows."),
+});
+
+export type FitOptions = z.input<typeof fitOptionsSchema>;
+export type ParsedFitOptions = z.output<typeof fitOptionsSchema>;
+
+/** Options with every default filled in. Sent again, they repeat the fit. */
+export interface ResolvedFitOptions extends ParsedFitOptions {
+  task: Task;
+  priors: Partial<Record<ParameterName, Prior>>;
+  seed: number;
+}
+
+export function modelOf(options: Pick<ParsedFitOptions, "model">): Model {
+  return typeof options.model === "string" ? presets[options.model] : options.model;
+}
+
+/** The fit that a fixed parameter is taken from, if any. */
+export function sourceFitOf(fixed: z.output<typeof fixedSchema>): string | undefined {
+  return typeof fixed === "object" && typeof fixed.fromFit === "string" ? fixed.fromFit : undefined;
+}
+
+/** The fits that must succeed before this one can run. */
+export function earlierFitIds(options: Pick<ParsedFitOptions, "fixed">): string[] {
+  return [...new Set(Object.values(options.fixed).flatMap((fixed) => sourceFitOf(fixed) ?? []))];
+}

@@ -1,0 +1,26 @@
+/** How a running task talks to whoever started it. */
+export interface TaskControl {
+  /** Reports the share done, from 0 to 1, and throws if the task was cancelled. Cheap enough to call per draw. */
+  checkpoint(fraction: number): void;
+}
+
+/** A CPU-bound step. Its input and output survive a structured clone, so it can run on any thread. */
+export type Task = (input: never, control: TaskControl) => unknown;
+
+export interface RunOptions {
+  signal?: AbortSignal;
+  onProgress?: (fraction: number) => void;
+}
+
+/** Runs a task by name. It rejects with the task's own InputError, or with the signal's reason once aborted. */
+export type TaskRunner<Tasks extends Record<keyof Tasks, Task>> = <Name extends keyof Tasks & string>(
+  name: Name,
+  input: Parameters<Tasks[Name]>[0],
+  options?: RunOptions,
+) => Promise<Awaited<ReturnType<Tasks[Name]>>>;
+
+export interface Progress {
+  stage: string;
+  /** From 0 to 1 over the whole job. */
+  fraction: number;
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { InputError, quoteSome } from "../notices.ts";
+import type { Column } from "./dataset.ts";
+
+const valueSchema = z.union([z.string(), z.number(), z.boolean()]);
+const valuesSchema = z.union([valueSchema, z.array(valueSchema).min(1)]);
+const conditionSchema = z.union([
+  valuesSchema,
+  z.strictObject({ not: valuesSchema }),
+  z.strictObject({ min: z.number().optional(), max: z.number().optional() }),
+]);
+
+export const whereSchema = z
+  .record(z.string(), conditionSchema)
+  .describe('Per column: a value, a list, {"not": […]} or {"min", "max"} (inclusive).');
+
+export type Where = z.infer<typeof whereSchema>;
+type Value = z.infer<typeof valueSchema>;
+type Condition = z.infer<typeof conditionSchema>;
+
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+function numberIn(cell: string): number {
+  return DECIMAL.test(cell) ? Number(cell) : NaN;
+}
+
+function matches(cell: string, value: Value): boolean {
+  if (typeof value === "string") return cell === value;
+  if (typeof value === "number") return numberIn(cell) === value;
+  return cell.toLowerCase() === String(value) || cell === String(Number(value));
+}
+
+function noMatch(column: Column, wanted: unknown): InputError {
+  return new InputError(
+    "where_matches_nothing",
+    `No row has ${JSON.stringify(wanted)} in the column ${JSON.stringify(column.name)}. ` +
+      `Its values are ${quoteSome(column.levels)}.`,
+  );
+}
+
+function matchLevels(column: Column, condition: Condition): boolean[] {
+  if (typeof condition !== "object" || Array.isArray(condition)) {
+    const values = [condition].flat();
+    const absent = values.find((value) => !column.levels.some((cell) => matches(cell, value)));
+    if (absent !== undefined) throw noMatch(column, absent);
+    return column.levels.map((cell) => values.some((value) => matches(cell, value)));
+  }
+  if ("not" in condition) return matchLevels(column, condition.not).map((matched) => !matched);
+  const { min = -Infinity, max = Infinity } = condition;
+  const inRange = column.levels.map(numberIn).map((cell) => cell >= min && cell <= max);
+  if (!inRange.includes(true)) throw noMatch(column, condition);
+  return inRange;
+}
+
+/** Marks with 1 the rows that meet every condition. A value that matches nothing is an error, as it is likely a typo. */
+export function selectRows(columns: readonly Column[], rows: number, where: Where): Uint8Array {
+  const selected = new Uint8Array(rows).fill(1);
+  for (const [name, condition] of Object.entries(where)) {
+    const column = columns.find((candidate) => candidate.name === name);
+    if (!column) {
+      const names = columns.map((candidate) => candidate.name);
+      throw new InputError(
+        "unknown_column",
+        `There is no column ${JSON.stringify(name)}. The columns are ${quoteSome(names, 40)}.`,
+      );
+    }
+    const kept = matchLevels(column, condition);
+    for (let row = 0; row < rows; row++) if (!kept[column.codes[row]]) selected[row] = 0;
+  }
+  return selected;
+}

@@ -1,0 +1,28 @@
+import { z } from "zod";
+
+export const noticeSchema = z.object({
+  code: z.string().describe("Stable: safe to match on."),
+  message: z.string(),
+  participant: z.string().optional(),
+  parameter: z.string().optional(),
+});
+
+/** A warning, or the reason that a job failed. */
+export type Notice = z.infer<typeof noticeSchema>;
+
+/** Something the user can mend. The message names the cause and the remedy. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Quotes the first few of many values, for a message. */
+export function quoteSome(values: readonly (string | number)[], most = 8): string {
+  const shown = values.slice(0, most).map((value) => JSON.stringify(String(value).slice(0, 60)));
+  return shown.join(", ") + (values.length > most ? ` and ${values.length - most} more` : "");
+}

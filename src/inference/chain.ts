@@ -1,0 +1,58 @@
+// One self-tuning NUTS chain. The caller owns the loop, and with it progress and cancellation.
+import type { Random } from "../math/random.ts";
+import { Point } from "./hamiltonian.ts";
+import type { LogDensity } from "./log-density.ts";
+import { initialScales } from "./metric.ts";
+import { type DrawInfo, Nuts } from "./nuts.ts";
+import { Warmup } from "./warmup.ts";
+
+export type { DrawInfo };
+
+export interface ChainOptions {
+  logDensity: LogDensity;
+  initial: Float64Array;
+  random: Random;
+  /** How many of the first transitions adapt. Their draws are not from the target. */
+  warmup: number;
+  targetAccept: number;
+  maxTreeDepth: number;
+}
+
+export interface Chain {
+  /** Makes one transition. */
+  step(): DrawInfo;
+  /** The current point. Each step overwrites it, so copy what you keep. */
+  readonly position: Float64Array;
+}
+
+export function createChain(options: ChainOptions): Chain {
+  const { logDensity, initial, random, warmup, targetAccept, maxTreeDepth } = options;
+  if (!(targetAccept > 0 && targetAccept < 1 && maxTreeDepth >= 1)) {
+    throw new RangeError("targetAccept must lie between 0 and 1, and maxTreeDepth be at least 1.");
+  }
+  const start = startingPoint(logDensity, initial);
+  const hamiltonian = { logDensity, scales: initialScales(start.gradient) };
+  const tuning = new Warmup({ hamiltonian, start, random, warmup, targetAccept });
+  const nuts = new Nuts(hamiltonian, start, random);
+  const position = initial.slice();
+  return {
+    position,
+    step(): DrawInfo {
+      const info = nuts.transition(tuning.stepSize, maxTreeDepth);
+      if (!tuning.finished) tuning.update(nuts.current, info.acceptRate, nuts.worstEnergyError);
+      position.set(nuts.current.position);
+      return info;
+    },
+  };
+}
+
+function startingPoint(logDensity: LogDensity, initial: Float64Array): Point {
+  if (!initial.every(Number.isFinite)) throw new RangeError("The initial point is not finite.");
+  const start = new Point(initial.length);
+  start.position.set(initial);
+  start.logDensity = logDensity(start.position, start.gradient);
+  if (!Number.isFinite(start.logDensity) || !start.gradient.every(Number.isFinite)) {
+    throw new RangeError("The log density or its gradient is not finite at the initial point.");
+  }
+  return start;
+}

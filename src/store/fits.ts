@@ -1,0 +1,72 @@
+import type { EarlierFit } from "../analysis/check-fit.ts";
+import type { ResolvedFitOptions } from "../analysis/fit-options.ts";
+import type { FitResult, LooUnit, Summary } from "../analysis/fit-result.ts";
+import type { Notice } from "../notices.ts";
+import { Collection } from "./collection.ts";
+import { decodeBlob, encodeBlob } from "./format.ts";
+import type { Job } from "./job.ts";
+import type { Blobs, Store } from "./store.ts";
+
+export interface FitRecord extends Job {
+  kind: "fit";
+  dataset: string;
+  request: ResolvedFitOptions;
+  /** From checking the request. The summary has those of the fit itself. */
+  warnings: Notice[];
+}
+
+/** Earlier fits by ID, with their blobs still encoded, so that a thread does the decoding. */
+export type StoredEarlierFits = Record<
+  string,
+  { request: ResolvedFitOptions; participants: Uint8Array; summary?: Uint8Array }
+>;
+
+export const SUMMARY_BLOB = "summary";
+const PARTICIPANTS_BLOB = "participants";
+
+export function looBlob(unit: LooUnit): string {
+  return `loo-${unit}`;
+}
+
+export function fitsIn(store: Store): Collection<FitRecord> {
+  return new Collection(store, "fit");
+}
+
+/** Stored when a fit is accepted, so that one that builds on it can be checked before either has run. */
+export function encodeParticipants(participants: string[]): Blobs {
+  return { [PARTICIPANTS_BLOB]: encodeBlob("json", participants) };
+}
+
+export function encodeFitResult({ summary, loo, draws, pointwise }: FitResult): Blobs {
+  return {
+    [SUMMARY_BLOB]: encodeBlob("json", summary),
+    [looBlob("trial")]: encodeBlob("json", loo.trial),
+    [looBlob("participant")]: encodeBlob("json", loo.participant),
+    draws: encodeBlob("cbor", draws),
+    pointwise: encodeBlob("cbor", pointwise),
+  };
+}
+
+/** Gives `undefined` if the fit has been deleted since its record was read. */
+export async function loadEarlierFit(
+  fits: Collection<FitRecord>,
+  { id, status, request }: FitRecord,
+): Promise<StoredEarlierFits[string] | undefined> {
+  const summary = status === "succeeded" ? await fits.getBlob(id, SUMMARY_BLOB) : undefined;
+  const participants = await fits.getBlob(id, PARTICIPANTS_BLOB);
+  if (!participants || (status === "succeeded" && !summary)) return undefined;
+  return { request, participants, summary };
+}
+
+export function decodeEarlierFits(stored: StoredEarlierFits): Record<string, EarlierFit> {
+  return Object.fromEntries(
+    Object.entries(stored).map(([id, { request, participants, summary }]) => [
+      id,
+      {
+        request,
+        participants: decodeBlob("json", participants) as string[],
+        summary: summary && (decodeBlob("json", summary) as Summary),
+      },
+    ]),
+  );
+}

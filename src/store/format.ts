@@ -1,0 +1,63 @@
+// The stored format. A record is JSON with a `format` field. A blob is the line "betarho FORMAT ENCODING",
+// then JSON, or standard CBOR with RFC 8746 typed arrays. JSON blobs can be served without being parsed.
+import { Encoder } from "cbor-x";
+
+const FORMAT = 1;
+const LONGEST_HEADER = 32;
+
+type Encoding = "json" | "cbor";
+
+const cbor = new Encoder({ useRecords: false, mapsAsObjects: true, tagUint8Array: true });
+
+export class FormatError extends Error {
+  override readonly name = "FormatError";
+
+  constructor(found: unknown) {
+    super(
+      typeof found === "number" && found > FORMAT
+        ? `This was stored in format ${found}, and this release of betarho reads format ${FORMAT}. Upgrade betarho.`
+        : "This stored item is damaged, or was not written by betarho. Restore it from a backup.",
+    );
+  }
+}
+
+export function encodeRecord(record: object): string {
+  return JSON.stringify({ format: FORMAT, ...record });
+}
+
+export function decodeRecord(text: string): unknown {
+  let parsed: { format?: unknown };
+  try {
+    parsed = JSON.parse(text) as typeof parsed;
+  } catch {
+    throw new FormatError(undefined);
+  }
+  const { format, ...record } = parsed;
+  if (format !== FORMAT) throw new FormatError(format);
+  return record;
+}
+
+function header(encoding: Encoding): Buffer {
+  return Buffer.from(`betarho ${FORMAT} ${encoding}\n`);
+}
+
+export function encodeBlob(encoding: Encoding, value: unknown): Uint8Array {
+  if (encoding === "json") return Buffer.concat([header(encoding), Buffer.from(JSON.stringify(value))]);
+  const blob = Buffer.concat([header(encoding), cbor.encode(value)]);
+  // cbor-x would otherwise keep its largest scratch buffer for the life of the thread.
+  cbor.useBuffer(Buffer.alloc(8192));
+  return blob;
+}
+
+/** A blob less its header, without a copy. */
+export function payloadOf(encoding: Encoding, blob: Uint8Array): Buffer {
+  const bytes = Buffer.from(blob.buffer, blob.byteOffset, blob.byteLength);
+  const expected = header(encoding);
+  if (bytes.subarray(0, expected.length).equals(expected)) return bytes.subarray(expected.length);
+  throw new FormatError(Number(/^betarho (\d+) /.exec(bytes.toString("latin1", 0, LONGEST_HEADER))?.[1]));
+}
+
+export function decodeBlob(encoding: Encoding, blob: Uint8Array): unknown {
+  const payload = payloadOf(encoding, blob);
+  return encoding === "json" ? JSON.parse(payload.toString()) : cbor.decode(payload);
+}

@@ -1,0 +1,28 @@
+import type { Progress } from "../analysis/task-runner.ts";
+import type { Notice } from "../notices.ts";
+
+export const jobStatuses = ["queued", "running", "succeeded", "failed", "cancelled"] as const;
+
+/** What is stored of any queued work. Each kind adds its own fields, and is the prefix of its IDs. */
+export interface Job {
+  id: string;
+  kind: string;
+  status: (typeof jobStatuses)[number];
+  progress: Progress;
+  error?: Notice;
+  createdAt: string;
+  startedAt?: string;
+  finishedAt?: string;
+  /** The jobs that must succeed before this one enters the queue. */
+  waitsFor: string[];
+  /** The jobs to look at again when this one ends. */
+  waiters: string[];
+  /** Counts the starts. Only the latest run may write, so a job that runs twice stores one result. */
+  attempt: number;
+  /** Counts the runs that vanished without a word. */
+  crashes: number;
+}
+
+export function isFinished(job: Job): boolean {
+  return job.status !== "queued" && job.status !== "running";
+}

@@ -1,0 +1,85 @@
+// Runs CPU-bound tasks on worker threads. Cancelling is cooperative: terminating a thread
+// while it is inside the TensorFlow addon can take the whole process down.
+import { createRequire } from "node:module";
+import { Piscina } from "piscina";
+import type { RunOptions, TaskRunner } from "../src/analysis/task-runner.ts";
+import { InputError } from "../src/notices.ts";
+import { createChannel, requestStop, readProgress } from "./channel.ts";
+import type { Backend, ThreadTasks } from "./thread-tasks.ts";
+import type { ThreadReply, ThreadRequest } from "./thread.ts";
+
+export interface PoolOptions {
+  /** The most threads to run. They start when needed, stay when idle, and never keep the process alive. */
+  threads: number;
+  /** Default: the addon if it loads, else wasm. */
+  backend?: Backend["name"];
+}
+
+export interface Pool {
+  run: TaskRunner<ThreadTasks>;
+  /** Starts every thread and loads TensorFlow in it. */
+  warmUp: () => Promise<Backend>;
+  /** Cancels what is running, waits for it to stop, and ends the threads. */
+  close: () => Promise<void>;
+}
+
+const PROGRESS_INTERVAL_MS = 50;
+
+export function createPool({ threads, backend }: PoolOptions): Pool {
+  // Named per task, not per pool, so that a module that fails to load rejects the task instead of stranding it.
+  const filename = createRequire(import.meta.url).resolve("#thread");
+  const piscina = new Piscina<ThreadRequest, ThreadReply>({
+    minThreads: 0,
+    maxThreads: threads,
+    idleTimeout: Infinity,
+    stricterFIFO: true,
+    recordTiming: false,
+    // With atomics an idle thread blocks, and so never frees the buffers of its last task.
+    atomics: "disabled",
+  });
+  const active = new Map<Promise<ThreadReply>, (reason: unknown) => void>();
+  let closing: Promise<void> | undefined;
+
+  async function run(name: keyof ThreadTasks, input: unknown, options: RunOptions = {}): Promise<unknown> {
+    const { signal, onProgress } = options;
+    signal?.throwIfAborted();
+    if (closing) throw new Error("The thread pool is closed.");
+
+    const channel = createChannel();
+    const pending = piscina.run({ name, input, channel, backend }, { filename });
+    const timer = onProgress && setInterval(() => onProgress(readProgress(channel)), PROGRESS_INTERVAL_MS);
+    const onAbort = (): void => active.get(pending)?.(signal?.reason);
+    signal?.addEventListener("abort", onAbort);
+    try {
+      const reply = await new Promise<ThreadReply>((resolve, reject) => {
+        active.set(pending, (reason) => {
+          requestStop(channel);
+          reject(reason);
+        });
+        void pending.then(resolve, reject).finally(() => active.delete(pending));
+      });
+      if ("refusal" in reply) throw new InputError(reply.refusal.code, reply.refusal.message);
+      onProgress?.(1);
+      return reply.output;
+    } finally {
+      clearInterval(timer);
+      signal?.removeEventListener("abort", onAbort);
+    }
+  }
+
+  async function stopThreads(): Promise<void> {
+    for (const cancel of active.values()) cancel(new Error("The thread pool was closed."));
+    await Promise.allSettled(active.keys());
+    await piscina.destroy();
+  }
+
+  const pool: Pool = {
+    run: run as TaskRunner<ThreadTasks>,
+    async warmUp() {
+      const [loaded] = await Promise.all(Array.from({ length: threads }, () => pool.run("warmUp", undefined)));
+      return loaded;
+    },
+    close: () => (closing ??= stopThreads()),
+  };
+  return pool;
+}

@@ -1,0 +1,29 @@
+// What each thread of a pool runs.
+import type { Task } from "../src/analysis/task-runner.ts";
+import { loadBackend } from "../src/engines/backend.ts";
+import { InputError, type Notice } from "../src/notices.ts";
+import { controlOver, type Channel } from "./channel.ts";
+import { threadTasks, type Backend, type ThreadTasks } from "./thread-tasks.ts";
+
+export interface ThreadRequest {
+  name: keyof ThreadTasks;
+  input: unknown;
+  channel: Channel;
+  backend?: Backend["name"];
+}
+
+/** An InputError crosses as data, since a structured clone drops an error's class and code. */
+export type ThreadReply = { output: unknown } | { refusal: Notice };
+
+export default async function runTask({ name, input, channel, backend }: ThreadRequest): Promise<ThreadReply> {
+  const control = controlOver(channel);
+  control.checkpoint(0);
+  if (backend) await loadBackend(backend);
+  const task: Task = threadTasks[name];
+  try {
+    return { output: await task(input as never, control) };
+  } catch (error) {
+    if (error instanceof InputError) return { refusal: { code: error.code, message: error.message } };
+    throw error;
+  }
+}

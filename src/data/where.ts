@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { InputError, quoteSome } from "../notices.ts";
+import { numberIn } from "./cells.ts";
 import type { Column } from "./dataset.ts";
 
 const valueSchema = z.union([z.string(), z.number(), z.boolean()]);
@@ -17,12 +18,6 @@ export const whereSchema = z
 export type Where = z.infer<typeof whereSchema>;
 type Value = z.infer<typeof valueSchema>;
 type Condition = z.infer<typeof conditionSchema>;
-
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-
-function numberIn(cell: string): number {
-  return DECIMAL.test(cell) ? Number(cell) : NaN;
-}
 
 function matches(cell: string, value: Value): boolean {
   if (typeof value === "string") return cell === value;

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { noticeSchema } from "../notices.ts";
+import { NO_ARM, type Dataset } from "./dataset.ts";
+
+export const datasetDescriptionSchema = z.object({
+  kind: z.enum(["bandit"]),
+  participants: z.int(),
+  trials: z.int().describe("Missed and forced ones included."),
+  missed: z.int(),
+  forced: z.int(),
+  blocks: z.int().describe("Summed over participants."),
+  arms: z.array(z.string()).describe("One set for choice and advice, over the whole dataset."),
+  columns: z.array(z.string()).describe("The names that `where` can use."),
+  rewardRange: z.object({ min: z.number(), max: z.number() }).describe("In points."),
+  warnings: z.array(noticeSchema),
+});
+
+export type DatasetDescription = z.infer<typeof datasetDescriptionSchema>;
+
+/** How a log was read, for its owner to check. */
+export function describeDataset(dataset: Dataset): DatasetDescription {
+  const trials = dataset.choice.length;
+  const counts = { missed: 0, forced: 0, blocks: 0 };
+  const rewardRange = { min: Infinity, max: -Infinity };
+  for (let trial = 0; trial < trials; trial++) {
+    if (dataset.choice[trial] === NO_ARM) counts.missed++;
+    counts.forced += dataset.forced[trial];
+    counts.blocks += dataset.startsBlock[trial];
+    const reward = dataset.reward[trial];
+    if (reward < rewardRange.min) rewardRange.min = reward;
+    if (reward > rewardRange.max) rewardRange.max = reward;
+  }
+  return {
+    kind: dataset.kind,
+    participants: dataset.participants.length,
+    trials,
+    ...counts,
+    arms: [...dataset.arms],
+    columns: dataset.columns.map((column) => column.name),
+    rewardRange,
+    warnings: [...dataset.warnings],
+  };
+}

@@ -1,0 +1,28 @@
+import { InputError } from "../../notices.ts";
+import { checkLimit } from "../limits.ts";
+import { readCsv } from "./csv.ts";
+import { readJson } from "./json.ts";
+import type { Table } from "./table.ts";
+
+export interface InputFile {
+  /** Shown in messages. */
+  name: string;
+  bytes: Uint8Array;
+  /** Default: `json` if the name ends in .json, else `csv`. */
+  format?: "csv" | "json";
+}
+
+function decode({ name, bytes }: InputFile): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError("not_utf8", `${name} is not UTF-8 text. Save it as "CSV UTF-8", or as JSON in UTF-8.`);
+  }
+}
+
+export function readTable(file: InputFile): Table {
+  const format = file.format ?? (/\.json$/i.test(file.name) ? "json" : "csv");
+  if (format === "csv") return readCsv(file.name, decode(file));
+  checkLimit("jsonBytes", file.bytes.length, file.name);
+  return readJson(file.name, decode(file));
+}

@@ -1,0 +1,44 @@
+import { InputError } from "../notices.ts";
+
+/** The most that one dataset may hold, over all its files. */
+export const limits = {
+  /** Just under the longest string that V8 can make. */
+  bytes: 500_000_000,
+  /** Per file. JSON is parsed whole, and takes several times its size in memory. */
+  jsonBytes: 100_000_000,
+  files: 10_000,
+  rows: 10_000_000,
+  columns: 2_000,
+  /** Rows times columns. */
+  cells: 100_000_000,
+  participants: 100_000,
+  arms: 1_000,
+} as const;
+
+const SPLIT = "Split the study into several datasets.";
+const TRIM = "Leave out the columns that no fit needs, or split the study into several datasets.";
+
+const wording = {
+  bytes: ["bytes", TRIM],
+  jsonBytes: ["bytes of JSON in one file", "Save the log as CSV."],
+  files: ["files", "Join them into fewer."],
+  rows: ["rows", SPLIT],
+  columns: ["columns", "Leave out the columns that no fit needs."],
+  cells: ["cells (rows times columns)", TRIM],
+  participants: ["participants", `Check that the participant column holds IDs. ${SPLIT}`],
+} as const;
+
+export function checkLimit(limit: keyof typeof wording, count: number, source: string): void {
+  if (count <= limits[limit]) return;
+  const [unit, remedy] = wording[limit];
+  throw new InputError(
+    "too_large",
+    `${source}: over the limit of ${limits[limit].toLocaleString("en")} ${unit}. ${remedy}`,
+  );
+}
+
+export function checkShape(rows: number, columns: number, source: string): void {
+  checkLimit("rows", rows, source);
+  checkLimit("columns", columns, source);
+  checkLimit("cells", rows * columns, source);
+}

@@ -1,0 +1,7 @@
+import { readFileSync } from "node:fs";
+
+/** The most that a running process and its threads have held in memory, in megabytes of 10^6 bytes. Linux only. */
+export function peakMegabytes(pid) {
+  const kibibytes = /^VmHWM:\s*(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1];
+  return (Number(kibibytes) * 1024) / 1e6;
+}

@@ -1,0 +1,41 @@
+// A small client of the HTTP API, with nothing but fetch.
+import { setTimeout } from "node:timers/promises";
+
+export class Client {
+  constructor(address) {
+    this.address = address;
+  }
+
+  async #request(path, options) {
+    const response = await fetch(this.address + path, options);
+    const body = await response.json();
+    if (!response.ok) throw new Error(`${path} answered ${response.status}: ${body.detail}`);
+    return body;
+  }
+
+  #post(path, type, body) {
+    return this.#request(path, { method: "POST", headers: { "content-type": type }, body });
+  }
+
+  upload(csv) {
+    return this.#post("/v1/datasets", "text/csv", csv);
+  }
+
+  startFit(request) {
+    return this.#post("/v1/fits", "application/json", JSON.stringify(request));
+  }
+
+  /** Polls until the fit ends, then downloads its summary and both kinds of LOO. */
+  async results(id, pollMilliseconds = 50) {
+    for (;;) {
+      const { status, error } = await this.#request(`/v1/fits/${id}`);
+      if (status === "succeeded") break;
+      if (status !== "queued" && status !== "running") throw new Error(`Fit ${id} ${status}. ${error?.message ?? ""}`);
+      await setTimeout(pollMilliseconds);
+    }
+    const [summary, trial, participant] = await Promise.all(
+      ["summary", "loo?unit=trial", "loo?unit=participant"].map((part) => this.#request(`/v1/fits/${id}/${part}`)),
+    );
+    return { summary, loo: { trial, participant } };
+  }
+}

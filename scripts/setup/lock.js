@@ -1,0 +1,39 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { cache, say } from "./programs.js";
+
+const lockFile = join(cache, "setup.pid");
+
+function tryLock() {
+  try {
+    writeFileSync(lockFile, String(process.pid), { flag: "wx" });
+    return true;
+  } catch (error) {
+    if (error.code !== "EEXIST") throw error;
+    return false;
+  }
+}
+
+function removeIfAbandoned() {
+  try {
+    process.kill(Number(readFileSync(lockFile, "utf8")), 0);
+  } catch (error) {
+    if (error.code === "ESRCH") rmSync(lockFile, { force: true });
+  }
+}
+
+/** Keeps `npm start` and `npm run worker`, started together on a fresh clone, from installing over each other. */
+export async function withSetupLock(work) {
+  mkdirSync(cache, { recursive: true });
+  for (let attempt = 0; !tryLock(); attempt++) {
+    if (attempt === 1) say(`waiting for another set-up to finish (if there is none, delete ${lockFile})`);
+    removeIfAbandoned();
+    await setTimeout(250);
+  }
+  try {
+    return work();
+  } finally {
+    rmSync(lockFile, { force: true });
+  }
+}

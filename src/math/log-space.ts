@@ -1,0 +1,12 @@
+/** log(sum(exp(values))) without overflow. An empty sum gives -Infinity, and NaN propagates. */
+export function logSumExp(values: ArrayLike<number>): number {
+  let largest = -Infinity;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (value > largest || Number.isNaN(value)) largest = value;
+  }
+  if (!Number.isFinite(largest)) return largest;
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += Math.exp(values[i] - largest);
+  return largest + Math.log(total);
+}

@@ -1,0 +1,46 @@
+import { floatScratch, indexScratch } from "./scratch.ts";
+import { sortWithOrder } from "./sort.ts";
+
+const SAMPLE_SIZE = 128;
+
+const sample = new Float64Array(SAMPLE_SIZE);
+const candidateScratch = floatScratch();
+const candidateIndexScratch = indexScratch();
+const sortedScratch = floatScratch();
+const orderScratch = indexScratch();
+
+/**
+ * The indices of the `count` largest values (no NaN), exactly as the end of a stable ascending sort lists them.
+ * Only values above a bound guessed from a sample are sorted, as in Floyd and Rivest (1975).
+ */
+export function indicesOfLargest(values: Float64Array, count: number): number[] {
+  const indices = candidateIndexScratch(values.length);
+  let found = collectAtLeast(values, guessLowerBound(values, count), indices);
+  if (found < count) found = collectAtLeast(values, -Infinity, indices);
+
+  const candidates = candidateScratch(found);
+  for (let i = 0; i < found; i++) candidates[i] = values[indices[i]];
+  const order = orderScratch(found);
+  sortWithOrder(candidates, sortedScratch(found), order);
+  const largest: number[] = [];
+  for (let i = found - count; i < found; i++) largest.push(indices[order[i]]);
+  return largest;
+}
+
+/** A value that at least `count` of the values reach, about 99 times in 100. */
+function guessLowerBound(values: Float64Array, count: number): number {
+  const expected = (SAMPLE_SIZE * count) / values.length;
+  const rank = Math.ceil(expected + 2.5 * Math.sqrt(expected)) + 1;
+  if (rank > SAMPLE_SIZE) return -Infinity;
+  for (let i = 0; i < SAMPLE_SIZE; i++) sample[i] = values[Math.floor((i * values.length) / SAMPLE_SIZE)];
+  return sample.sort()[SAMPLE_SIZE - rank];
+}
+
+function collectAtLeast(values: Float64Array, bound: number, indices: Int32Array): number {
+  let found = 0;
+  for (let i = 0; i < values.length; i++) {
+    indices[found] = i;
+    found += Number(values[i] >= bound);
+  }
+  return found;
+}

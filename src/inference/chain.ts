@@ -38,8 +38,8 @@ export function createChain(options: ChainOptions): Chain {
   return {
     position,
     step(): DrawInfo {
-      const info = nuts.transition(tuning.stepSize, maxTreeDepth);
-      if (!tuning.finished) tuning.update(nuts.current, info.acceptRate, nuts.worstEnergyError);
+      const info = nuts.transition(tuning.stepSize, maxTreeDepth, tuning.sufficientDuration);
+      if (!tuning.finished) tuning.update(nuts.current, info, nuts.worstEnergyError);
       position.set(nuts.current.position);
       return info;
     },

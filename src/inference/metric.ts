@@ -1,49 +1,42 @@
-// The diagonal metric that minimises the Fisher divergence to a standard normal: an inverse mass
-// of sqrt(Var(draws) / Var(gradients)) (Seyboldt, Carlson & Carpenter, "Preconditioning Hamiltonian
-// Monte Carlo by minimizing Fisher divergence"). For independent normals two draws give it exactly.
+// The diagonal metric that minimises the Fisher divergence to a standard normal: as in nuts-rs,
+// an inverse mass of sqrt(Var(draws) / Var(gradients)). For independent normals two draws give it.
 import type { Point } from "./hamiltonian.ts";
-
-/** Welford's running sums of squared deviations, for each coordinate. */
-class Spread {
-  readonly squares: Float64Array;
-  private readonly means: Float64Array;
-  private count = 0;
-
-  constructor(dimension: number) {
-    this.squares = new Float64Array(dimension);
-    this.means = new Float64Array(dimension);
-  }
-
-  add(values: Float64Array): void {
-    const { means, squares } = this;
-    const share = 1 / ++this.count;
-    for (let i = 0; i < values.length; i++) {
-      const deviation = values[i] - means[i];
-      means[i] += share * deviation;
-      squares[i] += deviation * (values[i] - means[i]);
-    }
-  }
-}
 
 /** Scales before any draw: small where the density is steep, and never above 1. */
 export function initialScales(gradient: Float64Array): Float64Array {
   return gradient.map((slope) => 1 / Math.sqrt(Math.max(1, Math.abs(slope))));
 }
 
-/** Estimates scales from one window of draws. */
+/** Welford's running moments of draws and gradients over one window, for each coordinate. */
 export class MetricWindow {
-  private readonly draws: Spread;
-  private readonly gradients: Spread;
+  private count = 0;
+  private readonly drawMeans: Float64Array;
+  private readonly gradientMeans: Float64Array;
+  private readonly drawSquares: Float64Array;
+  private readonly gradientSquares: Float64Array;
+  private readonly products: Float64Array;
 
   constructor(start: Point) {
-    this.draws = new Spread(start.position.length);
-    this.gradients = new Spread(start.position.length);
+    const dimension = start.position.length;
+    this.drawMeans = new Float64Array(dimension);
+    this.gradientMeans = new Float64Array(dimension);
+    this.drawSquares = new Float64Array(dimension);
+    this.gradientSquares = new Float64Array(dimension);
+    this.products = new Float64Array(dimension);
     this.add(start);
   }
 
-  add(point: Point): void {
-    this.draws.add(point.position);
-    this.gradients.add(point.gradient);
+  add({ position, gradient }: Point): void {
+    const share = 1 / ++this.count;
+    for (let i = 0; i < position.length; i++) {
+      const draw = position[i] - this.drawMeans[i];
+      const slope = gradient[i] - this.gradientMeans[i];
+      this.drawMeans[i] += share * draw;
+      this.gradientMeans[i] += share * slope;
+      this.drawSquares[i] += (1 - share) * draw * draw;
+      this.gradientSquares[i] += (1 - share) * slope * slope;
+      this.products[i] += (1 - share) * draw * slope;
+    }
   }
 
   /**
@@ -53,12 +46,26 @@ export class MetricWindow {
   updateScales(scales: Float64Array, maxGrowth: number): number {
     let largestChange = 1;
     for (let i = 0; i < scales.length; i++) {
-      const estimate = (this.draws.squares[i] / this.gradients.squares[i]) ** 0.25;
+      const estimate = (this.drawSquares[i] / this.gradientSquares[i]) ** 0.25;
       if (!(estimate > 0)) continue; // The chain did not move.
       const factor = Math.min(estimate / scales[i], maxGrowth);
       scales[i] *= factor;
       largestChange = Math.max(largestChange, factor, 1 / factor);
     }
     return largestChange;
+  }
+
+  /**
+   * The largest standard deviation of a coordinate in units of its scale: 1 for independent
+   * normals, more for anything else. Since Cov(draw, gradient) = -1, it follows from their
+   * correlation, which is far less noisy than either variance.
+   */
+  widestSpread(): number {
+    let widest = 1;
+    for (let i = 0; i < this.products.length; i++) {
+      const ratio = (this.drawSquares[i] * this.gradientSquares[i]) / this.products[i] ** 2;
+      widest = Math.max(widest, ratio ** 0.25);
+    }
+    return widest;
   }
 }

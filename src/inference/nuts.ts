@@ -17,7 +17,7 @@ export interface DrawInfo {
   /** Leapfrog steps, including those of a doubling that was abandoned. */
   gradients: number;
   diverged: boolean;
-  /** The depth limit cut the trajectory short, before it turned. */
+  /** The caller's depth limit cut the trajectory short. */
   reachedMaxDepth: boolean;
   stepSize: number;
 }
@@ -56,12 +56,14 @@ export class Nuts {
     this.points = [start];
   }
 
-  transition(stepSize: number, maxTreeDepth: number): DrawInfo {
+  /** Doubles the trajectory until it turns, diverges or has lasted `sufficientDuration`. */
+  transition(stepSize: number, maxTreeDepth: number, sufficientDuration: number): DrawInfo {
     const trajectory = this.begin();
     let step = stepSize;
     let depth = 0;
     let outcome: Outcome = "ok";
-    while (outcome === "ok" && depth < maxTreeDepth) {
+    let longEnough = false;
+    while (outcome === "ok" && !longEnough && depth < maxTreeDepth) {
       if (this.random.uniform() < 0.5) {
         const end = trajectory.first;
         trajectory.first = trajectory.last;
@@ -70,6 +72,7 @@ export class Nuts {
       }
       outcome = this.build(1, depth, trajectory.last, step);
       if (outcome === "ok") outcome = this.merge(0, ++depth);
+      longEnough = this.gradients * stepSize >= sufficientDuration;
     }
     this.current = trajectory.sample;
     return {
@@ -79,7 +82,7 @@ export class Nuts {
       treeDepth: depth,
       gradients: this.gradients,
       diverged: outcome === "diverged",
-      reachedMaxDepth: outcome === "ok",
+      reachedMaxDepth: outcome === "ok" && !longEnough,
       stepSize,
     };
   }

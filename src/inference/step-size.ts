@@ -9,13 +9,13 @@ const FIRST_TRIAL_STEP = 0.125;
 const SMALLEST_TRIAL_STEP = 1e-12;
 const TOLERATED_ENERGY_ERROR = 0.25;
 
-/** The largest power of two, under 1, at which one step from `start` about keeps its energy. */
+/** The largest power of two, under 1, at which one step from `start` gains little energy. */
 export function findStepSize(hamiltonian: Hamiltonian, start: Point, random: Random): number {
   const trial = new Point(start.position.length);
   start.refreshMomentum(random);
   const isAccurate = (step: number): boolean => {
     leapfrog(hamiltonian, start, trial, step);
-    return Math.abs(energyError(trial, start.energy)) < TOLERATED_ENERGY_ERROR;
+    return energyError(trial, start.energy) < TOLERATED_ENERGY_ERROR;
   };
   let step = FIRST_TRIAL_STEP;
   if (isAccurate(step)) {

@@ -1,13 +1,15 @@
 // The warm-up schedule: growing windows that each renew the metric, then the step size alone.
 import type { Random } from "../math/random.ts";
+import { sufficientDuration } from "./duration.ts";
 import type { Hamiltonian, Point } from "./hamiltonian.ts";
 import { MetricWindow } from "./metric.ts";
+import type { DrawInfo } from "./nuts.ts";
 import { DualAveraging, findStepSize } from "./step-size.ts";
 
 const METRIC_SHARE = 0.6;
 const FIRST_WINDOW = 3;
 const WINDOW_GROWTH = 1.5;
-/** How far a scale may grow over all windows together; in any one it may triple. */
+/** How far a scale may grow over all windows together; it may always triple in one. */
 const TOTAL_SCALE_GROWTH = 1e4;
 /** A scale that changes by more than this makes the old step size worthless. */
 const LARGE_SCALE_CHANGE = 2.5;
@@ -15,7 +17,7 @@ const LARGE_SCALE_CHANGE = 2.5;
 const EARLY_DAMPING = 0.15;
 const FINAL_DAMPING = 0.4;
 /** Aiming slightly high keeps the achieved acceptance rate from falling under the target. */
-const REJECTION_MARGIN = 0.95;
+const REJECTION_MARGIN = 0.9;
 
 /**
  * Divergences too rare to be seen in warm-up still spoil a long run. Energy errors of this size
@@ -47,11 +49,14 @@ export interface WarmupOptions {
 }
 
 export class Warmup {
+  sufficientDuration = Infinity;
+
   private readonly options: WarmupOptions;
   private readonly windowEnds: number[];
   private readonly metricEnd: number;
   private draws = 0;
   private window: MetricWindow;
+  private durations: number[] = [];
   private averaging: DualAveraging;
   private stepCeiling = Infinity;
   private lowestCeiling = 0;
@@ -76,13 +81,14 @@ export class Warmup {
   }
 
   /** Learns from one transition. May change the Hamiltonian's scales. */
-  update(draw: Point, acceptRate: number, worstEnergyError: number): void {
+  update(draw: Point, info: DrawInfo, worstEnergyError: number): void {
     const metricIsFinal = this.draws >= this.metricEnd;
     if (metricIsFinal && worstEnergyError > ALARMING_ENERGY_ERROR) this.backOff();
-    this.averaging.update(acceptRate);
+    this.averaging.update(info.acceptRate);
     this.draws++;
     if (metricIsFinal) return;
     this.window.add(draw);
+    this.durations.push(info.gradients * info.stepSize);
     if (this.windowEnds.includes(this.draws)) this.closeWindow(draw);
   }
 
@@ -96,11 +102,14 @@ export class Warmup {
     const { hamiltonian, random } = this.options;
     const maxGrowth = Math.max(3, TOTAL_SCALE_GROWTH ** (1 / this.windowEnds.length));
     const change = this.window.updateScales(hamiltonian.scales, maxGrowth);
+    const isLast = this.draws === this.metricEnd;
+    if (isLast) this.sufficientDuration = sufficientDuration(this.durations, this.window.widestSpread());
     this.window = new MetricWindow(draw);
+    this.durations = [];
     if (change > LARGE_SCALE_CHANGE) {
       this.averaging = this.averagingFrom(findStepSize(hamiltonian, draw, random), EARLY_DAMPING);
     } else {
-      const damping = this.draws === this.metricEnd ? FINAL_DAMPING : EARLY_DAMPING;
+      const damping = isLast ? FINAL_DAMPING : EARLY_DAMPING;
       this.averaging = this.averagingFrom(this.averaging.average, damping);
     }
   }

@@ -14,7 +14,7 @@ function filesUnder(folder, ending) {
 function sourceDigest() {
   const sources = sourceFolders.flatMap((folder) => filesUnder(folder, ".ts"));
   const hash = createHash("sha256");
-  for (const file of ["tsconfig.json", "package-lock.json", ...sources.sort()]) {
+  for (const file of ["tsconfig.json", "package-lock.json", ...sources]) {
     hash.update(file).update(readFileSync(join(root, file)));
   }
   return hash.digest("hex");

@@ -31,9 +31,9 @@ export async function withSetupLock(work) {
     removeIfAbandoned();
     await setTimeout(250);
   }
-  try {
-    return work();
-  } finally {
-    rmSync(lockFile, { force: true });
-  }
+  const unlock = () => rmSync(lockFile, { force: true });
+  process.once("exit", unlock);
+  work();
+  process.off("exit", unlock);
+  unlock();
 }

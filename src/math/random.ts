@@ -66,7 +66,9 @@ export class Random {
     const word = this.nextWord();
     const layer = word & (LAYERS - 1);
     const x = ((word >> 8) + 0.5) * 2 ** -23 * WIDTHS[layer];
-    return Math.abs(x) < WIDTHS[layer + 1] ? x : this.normalAtEdge(layer, x);
+    if (Math.abs(x) < WIDTHS[layer + 1]) return x;
+    // Multiplying tells V8 that the result is a float; else it boxes every normal, not only these.
+    return Math.sign(x) * this.magnitudeAtEdge(layer, Math.abs(x));
   }
 
   /** Uniform on 0, 1, ..., bound - 1, for a bound of at most 2^32. */
@@ -82,14 +84,14 @@ export class Random {
   }
 
   /** The rare case, kept apart so that `normal` is small enough to be inlined. */
-  private normalAtEdge(layer: number, x: number): number {
+  private magnitudeAtEdge(layer: number, x: number): number {
     if (layer > 0) {
       const height = HEIGHTS[layer] + this.uniform() * (HEIGHTS[layer + 1] - HEIGHTS[layer]);
-      return height < bell(x) ? x : this.normal();
+      return height < bell(x) ? x : Math.abs(this.normal());
     }
     for (;;) {
       const excess = -Math.log(this.uniform()) / TAIL_START;
-      if (this.uniform() < bell(excess)) return Math.sign(x) * (TAIL_START + excess);
+      if (this.uniform() < bell(excess)) return TAIL_START + excess;
     }
   }
 

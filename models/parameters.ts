@@ -1,4 +1,4 @@
-export type Link = "identity" | "log" | "logit";
+import { links, type Link, type LinkName } from "./links.ts";
 
 export interface Prior {
   mean: { family: "normal"; location: number; scale: number };
@@ -8,7 +8,7 @@ export interface Prior {
 export interface Parameter {
   description: string;
   unit: string;
-  link: Link;
+  link: LinkName;
   /** The closed range of a fixed value, on the natural scale. */
   range: readonly [number, number];
   /** Priors of the population mean and SD, on the link scale. `paper` is `default` unless given. */
@@ -42,8 +42,6 @@ export type ParameterName = keyof typeof definitions;
 export const parameters: Record<ParameterName, Parameter> = definitions;
 export const parameterNames = Object.keys(definitions) as ParameterName[];
 
-export const toNatural: Record<Link, (linked: number) => number> = {
-  identity: (linked) => linked,
-  log: Math.exp,
-  logit: (linked) => 1 / (1 + Math.exp(-linked)),
-};
+export function linkOf(name: ParameterName): Link {
+  return links[parameters[name].link];
+}

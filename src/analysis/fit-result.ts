@@ -80,6 +80,7 @@ export const looSchema = z.object({
     .object({ threshold: z.number(), max: figure, good: z.int(), bad: z.int(), veryBad: z.int() })
     .optional()
     .describe("Where importance sampling was used: how many observations it is reliable for."),
+  refitted: z.int().optional().describe("How many participants were left out by a new fit, as their k was high."),
   warnings: z.array(noticeSchema),
 });
 

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { learnerNames, learners } from "../../models/learners/index.ts";
+import { parameterNames, parameters } from "../../models/parameters.ts";
+import { presetNames, presets } from "../../models/presets.ts";
+import { defaultTask } from "../../models/task.ts";
+
+const priorSchema = z.object({
+  mean: z.object({ family: z.string(), location: z.number(), scale: z.number() }),
+  sd: z.object({ family: z.string(), scale: z.number() }),
+});
+const named = z.object({ name: z.string(), description: z.string() });
+
+export const catalogueSchema = z.object({
+  learners: z.array(named),
+  parameters: z.array(
+    named.extend({
+      unit: z.string(),
+      link: z.string(),
+      priors: z.object({ default: priorSchema, paper: priorSchema }),
+    }),
+  ),
+  presets: z.array(named.extend({ learner: z.string(), free: z.array(z.string()) })),
+  task: z.record(z.string(), z.number()).describe("The default task settings."),
+});
+
+export function describeModels(): z.infer<typeof catalogueSchema> {
+  return {
+    learners: learnerNames.map((name) => ({ name, description: learners[name].description })),
+    parameters: parameterNames.map((name) => {
+      const { description, unit, link, priors } = parameters[name];
+      return {
+        name,
+        description,
+        unit,
+        link,
+        priors: { default: priors.default, paper: priors.paper ?? priors.default },
+      };
+    }),
+    presets: presetNames.map((name) => ({ name, ...presets[name] })),
+    task: defaultTask,
+  };
+}

@@ -1,0 +1,169 @@
+import { parameterNames, parameters, type ParameterName, type Prior } from "../../models/parameters.ts";
+import { defaultTask, type Task } from "../../models/task.ts";
+import { NO_ARM, type Dataset } from "../data/dataset.ts";
+import { InputError, quoteSome, type Notice } from "../notices.ts";
+import { modelOf, type ParsedFitOptions, type ResolvedFitOptions } from "./fit-options.ts";
+import { checkFixed, type EarlierFits } from "./fixed-values.ts";
+import { selectTrials, type Selection } from "./model-data.ts";
+
+export type { EarlierFit } from "./fixed-values.ts";
+
+/** 400 MB of draws, which is within the 512 MB that Redis allows one value. */
+const MOST_STORED_DRAWS = 50_000_000;
+/** 1 GB for each feature that the tensorflow engine keeps. */
+const MOST_TRIALS_TIMES_ARMS = 250_000_000;
+
+export interface CheckedFit {
+  request: ResolvedFitOptions;
+  /** The IDs of those with a scored trial. */
+  participants: string[];
+  warnings: Notice[];
+}
+
+interface FitInput {
+  dataset: Dataset;
+  options: ParsedFitOptions & { seed: number };
+  earlier: EarlierFits;
+}
+
+/** Fills in every default, and throws an InputError for anything that would stop the fit or make it meaningless. */
+export function checkFit(input: FitInput): CheckedFit {
+  return checkSelection(input, selectTrials(input.dataset, input.options.where));
+}
+
+export function checkSelection({ dataset, options, earlier }: FitInput, selection: Selection): CheckedFit {
+  checkModel(options);
+  if (selection.participants.length === 0) {
+    throw new InputError(
+      "no_scored_trials",
+      "No trial is left to score: none meets every condition of `where`, or all that do are missed or forced.",
+    );
+  }
+  const request = { ...options, task: resolveTask(dataset, options), priors: resolvePriors(options) };
+  const participants = selection.participants.map((participant) => dataset.participants[participant]);
+  checkFixed(request, participants, earlier);
+  checkSize(request, selection);
+
+  const warnings = [...checkAdvice(dataset, request, selection), ...unusedPriors(options)];
+  if (selection.unscored.length > 0) {
+    const message = `Left out, as all their selected trials are missed or forced: ${quoteSome(selection.unscored)}.`;
+    warnings.push({ code: "participants_left_out", message });
+  }
+  if (participants.length === 1) {
+    const message = "One participant says little about a population: its mean and SD mostly repeat their priors.";
+    warnings.push({ code: "single_participant", message });
+  }
+  return { request, participants, warnings };
+}
+
+function checkModel(options: ParsedFitOptions): void {
+  const { free } = modelOf(options);
+  if (free.length !== 1) {
+    throw new InputError("invalid_model", "model.free must name one parameter. Give any other a value in `fixed`.");
+  }
+  const both = free.find((name) => options.fixed[name] !== undefined);
+  if (both) {
+    throw new InputError("invalid_model", `${both} is free in this model, so it cannot be in \`fixed\` too.`);
+  }
+  if (!free.includes("beta") && options.fixed.beta === undefined) {
+    throw new InputError(
+      "invalid_model",
+      'beta must be free or fixed. Fit the "beta" model first, then set fixed.beta to {"fromFit": that fit}; ' +
+        "or give it a number, or a value per participant.",
+    );
+  }
+}
+
+function resolveTask(dataset: Dataset, { task }: ParsedFitOptions): Task {
+  const priorMean = task.priorMean ?? defaultTask.priorMean;
+  const arms = task.arms ?? dataset.arms.length;
+  if (arms < dataset.arms.length) {
+    throw new InputError(
+      "too_few_arms",
+      `task.arms is ${arms}, but the dataset has ${dataset.arms.length}: ${quoteSome(dataset.arms, 12)}.`,
+    );
+  }
+  if (arms < 2) throw new InputError("too_few_arms", "The dataset shows only one arm. Give their number in task.arms.");
+  return {
+    arms,
+    priorMean,
+    priorSd: task.priorSd ?? defaultTask.priorSd,
+    noiseSd: task.noiseSd ?? defaultTask.noiseSd,
+    driftSd: task.driftSd ?? defaultTask.driftSd,
+    decay: task.decay ?? defaultTask.decay,
+    decayCentre: task.decayCentre ?? priorMean,
+  };
+}
+
+function resolvePriors(options: ParsedFitOptions): Partial<Record<ParameterName, Prior>> {
+  const resolve = (name: ParameterName): Prior => {
+    const { priors } = parameters[name];
+    if (typeof options.priors === "string") return priors[options.priors] ?? priors.default;
+    const { mean, sd } = options.priors[name] ?? {};
+    return {
+      mean: {
+        family: "normal",
+        location: mean?.location ?? priors.default.mean.location,
+        scale: mean?.scale ?? priors.default.mean.scale,
+      },
+      sd: { family: "halfNormal", scale: sd?.scale ?? priors.default.sd.scale },
+    };
+  };
+  return Object.fromEntries(modelOf(options).free.map((name) => [name, resolve(name)]));
+}
+
+function unusedPriors(options: ParsedFitOptions): Notice[] {
+  const { priors } = options;
+  if (typeof priors === "string") return [];
+  return parameterNames
+    .filter((name) => priors[name] && !modelOf(options).free.includes(name))
+    .map((name) => ({
+      code: "prior_unused",
+      message: `The prior of ${name} has no effect, as ${name} is not free in this model.`,
+      parameter: name,
+    }));
+}
+
+function checkSize(request: ResolvedFitOptions, selection: Selection): void {
+  const variables = (selection.participants.length + 2) * modelOf(request).free.length;
+  const { chains, draws } = request.method;
+  if (variables * chains * draws > MOST_STORED_DRAWS) {
+    throw new InputError(
+      "too_many_draws",
+      `${chains} chains of ${draws} draws of ${variables} variables pass the limit of ${MOST_STORED_DRAWS} values. ` +
+        `Set method.draws to at most ${Math.floor(MOST_STORED_DRAWS / variables / chains)}.`,
+    );
+  }
+  const scored = selection.scored.reduce((sum, each) => sum + each, 0);
+  if (scored * request.task.arms > MOST_TRIALS_TIMES_ARMS) {
+    throw new InputError(
+      "too_many_trials",
+      `${scored} trials of ${request.task.arms} arms pass the limit of ${MOST_TRIALS_TIMES_ARMS} trials x arms. ` +
+        "Select fewer with `where`.",
+    );
+  }
+}
+
+function checkAdvice(dataset: Dataset, request: ResolvedFitOptions, selection: Selection): Notice[] {
+  if (!modelOf(request).free.includes("rho")) return [];
+  const unadvised = selection.participants.filter((participant) => {
+    for (
+      let trial = dataset.participantStart[participant];
+      trial < dataset.participantStart[participant + 1];
+      trial++
+    ) {
+      if (selection.scored[trial] && dataset.advice[trial] !== NO_ARM) return false;
+    }
+    return true;
+  });
+  if (unadvised.length === selection.participants.length) {
+    throw new InputError(
+      "not_identified",
+      "rho cannot be estimated, as no scored trial has advice. Check the `advice` column and `where`.",
+    );
+  }
+  if (unadvised.length === 0) return [];
+  const ids = quoteSome(unadvised.map((participant) => dataset.participants[participant]));
+  const message = `No scored trial of ${ids} has advice, so their rho only repeats the population's.`;
+  return [{ code: "participants_without_advice", message, parameter: "rho" }];
+}

@@ -1,0 +1,165 @@
+// LOO for one free parameter. Each participant's parameter is integrated out on a grid; the population, by its draws.
+import { linkOf } from "../../../models/parameters.ts";
+import { paretoKThreshold, smoothLogWeights } from "../../diagnostics/psis.ts";
+import { participantCount, scoredCount, type Engine, type Likelihood } from "../../engines/engine.ts";
+import { logSumExp } from "../../math/log-space.ts";
+import { Random } from "../../math/random.ts";
+import type { Draws } from "../fit-result.ts";
+import { POPULATION_VARIABLES, sample, type Method } from "../sample.ts";
+import { openEngine, openTable, type TabulatedModel } from "../tabulate.ts";
+import type { TaskControl } from "../task-runner.ts";
+import { bridge } from "./bridge.ts";
+import { logMarginals, logMixture, NARROWEST_NORMAL, type Grid, type Populations } from "./grid.ts";
+import { integrateTrials, type TrialIntegrals } from "./trial-integrals.ts";
+
+/** Enough for a Pareto k threshold of 0.7. */
+const MOST_POPULATION_DRAWS = 2500;
+const REFIT_DRAWS = 2000;
+/** Per task. With very few draws every k is high, and refitting everyone would take hours. */
+const MOST_REFITS = 8;
+const MOST_NODES = 4000;
+const EDGE_SHARE = 1e-4;
+/** The trapezoid rule's error falls at least as its square when the step is halved. */
+const COARSE_ERROR = 0.03;
+
+export interface ParticipantLoo {
+  trials: Pick<TrialIntegrals, "elpd" | "lppd">;
+  elpd: number;
+  lppd: number;
+  /** 0 after a refit that succeeded, as in R's loo. */
+  paretoK: number;
+  refitted: boolean;
+  /** Whether the grid passed its checks. */
+  accurate: boolean;
+}
+
+export interface LooInput {
+  model: TabulatedModel;
+  participants: number[];
+  draws: Pick<Draws, "values">;
+  method: Method;
+  seed: number;
+}
+
+export function populationDrawsUsed({ chains, draws }: Method): number {
+  return Math.min(chains * draws, MOST_POPULATION_DRAWS);
+}
+
+export async function integrateLoo(input: LooInput, control: TaskControl): Promise<ParticipantLoo[]> {
+  const { model, participants, method } = input;
+  const engine = await openEngine(model);
+  const total = method.chains * method.draws;
+  const used = populationDrawsUsed(method);
+  const thinned = (variable: number): Float64Array =>
+    new Float64Array(used).map((_, draw) => input.draws.values[variable * total + Math.floor((draw * total) / used)]);
+  const populations = { means: thinned(0), sds: thinned(1) };
+  const lowSd = populations.sds.toSorted()[Math.floor(used / 10)];
+  const { toLinked } = linkOf(model.data.free[0]);
+
+  const grids = participants.map((each) => firstGrid(thinned(POPULATION_VARIABLES + each).map(toLinked), lowSd));
+  const firstPointwise = evaluateGrids(engine, participants, grids);
+  const results: ParticipantLoo[] = [];
+  let offset = 0;
+  let refits = 0;
+  for (const [index, participant] of participants.entries()) {
+    const checkpoint = (): void => control.checkpoint(index / participants.length);
+    let grid = grids[index];
+    let pointwise = firstPointwise.subarray(offset, (offset += grid.size * scoredCount(model.data, participant)));
+    let without: Populations | undefined;
+    for (;;) {
+      checkpoint();
+      const result = scoreParticipant(grid, pointwise, populations, without);
+      const better = betterGrid(grid, result.trials);
+      if (better && better.size <= MOST_NODES) {
+        grid = better;
+        pointwise = evaluateGrids(engine, [participant], [grid]);
+      } else if (!without && result.paretoK > paretoKThreshold(used) && refits++ < MOST_REFITS) {
+        without = refitWithout(participant, await openTable(model), input, checkpoint);
+      } else {
+        results.push({ ...result, refitted: without !== undefined, accurate: !better });
+        break;
+      }
+    }
+  }
+  return results;
+}
+
+function firstGrid(draws: Float64Array, lowPopulationSd: number): Grid {
+  const mean = draws.reduce((sum, each) => sum + each, 0) / draws.length;
+  const sd = Math.max(1e-6, Math.sqrt(draws.reduce((sum, each) => sum + (each - mean) ** 2, 0) / draws.length));
+  const step = Math.max(sd / 8, Math.min(0.75 * sd, lowPopulationSd / NARROWEST_NORMAL));
+  const eachSide = Math.ceil((5.9 * sd) / step);
+  return { low: mean - eachSide * step, step, size: 2 * eachSide + 1 };
+}
+
+/** A grid must hold every leave-one-out posterior, which for a lone lapse lies far from the full one. */
+function betterGrid({ low, step, size }: Grid, { edgeShares, coarseError }: TrialIntegrals): Grid | undefined {
+  const [below, above] = edgeShares.map((share) => (share > EDGE_SHARE ? Math.ceil(size / 2) : 0));
+  if (below + above > 0) return { low: low - below * step, step, size: size + below + above };
+  return coarseError < COARSE_ERROR ? undefined : { low, step: step / 2, size: 2 * size - 1 };
+}
+
+function evaluateGrids(engine: Engine, participants: number[], grids: Grid[]): Float64Array {
+  return engine.pointwise({
+    participants: grids.flatMap(({ size }, index) => Array.from({ length: size }, () => participants[index])),
+    linked: grids.flatMap(({ low, step, size }) => Array.from({ length: size }, (_, node) => low + node * step)),
+  });
+}
+
+function scoreParticipant(
+  grid: Grid,
+  pointwise: Float64Array,
+  withAll: Populations,
+  without: Populations | undefined,
+): Pick<ParticipantLoo, "elpd" | "lppd" | "paretoK"> & { trials: TrialIntegrals } {
+  const trials = pointwise.length / grid.size;
+  const logLikelihood = new Float64Array(grid.size);
+  for (let node = 0; node < grid.size; node++) {
+    for (let trial = 0; trial < trials; trial++) logLikelihood[node] += pointwise[node * trials + trial];
+  }
+  const count = withAll.means.length;
+  const populations = without
+    ? {
+        means: Float64Array.of(...withAll.means, ...without.means),
+        sds: Float64Array.of(...withAll.sds, ...without.sds),
+      }
+    : withAll;
+  const marginals = logMarginals(grid, logLikelihood, populations);
+  const own = marginals.subarray(0, count);
+
+  let logWeights: Float64Array = own.map((each) => -each);
+  const smoothed = smoothLogWeights(logWeights);
+  let { paretoK } = smoothed;
+  let elpd = logSumExp(smoothed.logWeights.map((each, draw) => each + own[draw]));
+  if (without) {
+    const bridged = bridge(marginals, count);
+    ({ elpd, logWeights } = bridged);
+    if (bridged.reliable) paretoK = 0;
+  }
+  // The population given everyone else, times this participant's likelihood, is their posterior.
+  const logPosterior = logMixture(grid, populations, logWeights).map((each, node) => each + logLikelihood[node]);
+  return { trials: integrateTrials(logPosterior, pointwise), elpd, lppd: logSumExp(own) - Math.log(count), paretoK };
+}
+
+function refitWithout(left: number, table: Likelihood, input: LooInput, checkpoint: () => void): Populations {
+  const { data, prior } = input.model;
+  const likelihood: Likelihood = {
+    // Held at one place, the participant adds only a constant.
+    total(linked, gradientOut) {
+      linked[left] = prior.mean.location;
+      const total = table.total(linked, gradientOut);
+      gradientOut[left] = 0;
+      return total;
+    },
+  };
+  const populations = { means: new Float64Array(REFIT_DRAWS), sds: new Float64Array(REFIT_DRAWS) };
+  const method = { ...input.method, draws: REFIT_DRAWS };
+  const random = new Random(input.seed, method.chains + left);
+  sample({ likelihood, participants: participantCount(data), prior, method, random }, (draw, { mean, sd }) => {
+    checkpoint();
+    if (draw < 0) return;
+    populations.means[draw] = mean;
+    populations.sds[draw] = sd;
+  });
+  return populations;
+}

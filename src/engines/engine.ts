@@ -1,0 +1,48 @@
+import type { Model } from "../../models/presets.ts";
+import type { ParameterName } from "../../models/parameters.ts";
+import type { Task } from "../../models/task.ts";
+
+/** A model and the trials that it must explain. Trial arrays are as in a Dataset, less what no score depends on. */
+export interface ModelData extends Model {
+  task: Task;
+  /** A value per participant, on the natural scale. */
+  fixed: Partial<Record<ParameterName, Float64Array>>;
+  /** Participant i owns trials participantStart[i] up to participantStart[i + 1]. */
+  participantStart: Uint32Array;
+  /** The same, counting scored trials alone. */
+  scoredStart: Uint32Array;
+  startsBlock: Uint8Array;
+  choice: Int16Array;
+  /** (points - priorMean) / priorSd, or NaN where none was seen. */
+  reward: Float64Array;
+  advice: Int16Array;
+  scored: Uint8Array;
+}
+
+/** Places at which to evaluate participants' likelihoods. A participant may appear many times. */
+export interface Points {
+  participants: ArrayLike<number>;
+  /** The free parameters on their link scales, indexed [point][parameter]. */
+  linked: ArrayLike<number>;
+}
+
+export interface Engine {
+  /** Each point's log-likelihood, and its gradient on the link scale, indexed like `linked`. */
+  evaluate(points: Points): { logLikelihood: Float64Array; gradient: Float64Array };
+  /** The log probability of each scored trial, point after point. */
+  pointwise(points: Points): Float64Array;
+}
+
+/** Every participant's likelihood at once, as a sampler needs it. It allocates nothing. */
+export interface Likelihood {
+  /** Returns the total log-likelihood. Both arrays are indexed [participant][parameter], on the link scale. */
+  total(linked: Float64Array, gradientOut: Float64Array): number;
+}
+
+export function participantCount(data: ModelData): number {
+  return data.participantStart.length - 1;
+}
+
+export function scoredCount(data: ModelData, participant: number): number {
+  return data.scoredStart[participant + 1] - data.scoredStart[participant];
+}

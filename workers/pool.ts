@@ -1,11 +1,13 @@
 // Runs CPU-bound tasks on worker threads. Cancelling is cooperative: terminating a thread
 // while it is inside the TensorFlow addon can take the whole process down.
 import { createRequire } from "node:module";
+import { SHARE_ENV } from "node:worker_threads";
 import { Piscina } from "piscina";
 import type { RunOptions, TaskRunner } from "../src/analysis/task-runner.ts";
+import type { Backend } from "../src/engines/backend.ts";
 import { InputError } from "../src/notices.ts";
 import { createChannel, requestStop, readProgress } from "./channel.ts";
-import type { Backend, ThreadTasks } from "./thread-tasks.ts";
+import type { ThreadTasks } from "./thread-tasks.ts";
 import type { ThreadReply, ThreadRequest } from "./thread.ts";
 
 export interface PoolOptions {
@@ -34,6 +36,8 @@ export function createPool({ threads, backend }: PoolOptions): Pool {
     idleTimeout: Infinity,
     stricterFIFO: true,
     recordTiming: false,
+    // The backend sets TensorFlow's variables, which native code reads from the process, not from a thread's copy.
+    env: SHARE_ENV,
     // With atomics an idle thread blocks, and so never frees the buffers of its last task.
     atomics: "disabled",
   });

@@ -1,9 +1,9 @@
 // What each thread of a pool runs.
 import type { Task } from "../src/analysis/task-runner.ts";
-import { loadBackend } from "../src/engines/backend.ts";
+import { loadBackend, type Backend } from "../src/engines/backend.ts";
 import { InputError, type Notice } from "../src/notices.ts";
 import { controlOver, type Channel } from "./channel.ts";
-import { threadTasks, type Backend, type ThreadTasks } from "./thread-tasks.ts";
+import { threadTasks, type ThreadTasks } from "./thread-tasks.ts";
 
 export interface ThreadRequest {
   name: keyof ThreadTasks;

@@ -7,7 +7,10 @@ const LONGEST_HEADER = 32;
 
 type Encoding = "json" | "cbor";
 
-const cbor = new Encoder({ useRecords: false, mapsAsObjects: true, tagUint8Array: true });
+// cbor-x documents `useBuffer`, but leaves it out of its types.
+const cbor = new Encoder({ useRecords: false, mapsAsObjects: true, tagUint8Array: true }) as Encoder & {
+  useBuffer(buffer: Buffer): void;
+};
 
 export class FormatError extends Error {
   override readonly name = "FormatError";

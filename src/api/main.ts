@@ -1,0 +1,4 @@
+import { runUntilSignalled } from "../../workers/process.ts";
+import { startService } from "./service.ts";
+
+await runUntilSignalled(startService);

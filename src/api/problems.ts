@@ -1,0 +1,72 @@
+// Every error leaves the API as an RFC 9457 problem document.
+import { STATUS_CODES } from "node:http";
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { explainIssues } from "../explain-issues.ts";
+import { InputError } from "../notices.ts";
+import { FormatError } from "../store/format.ts";
+
+const MEDIA_TYPE = "application/problem+json";
+
+export const problemSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  detail: z.string().describe("The cause and the remedy."),
+  code: z.string().describe("Stable: safe to match on."),
+});
+
+/** For a route's `response`. */
+export const problemResponses = {
+  default: { description: "An RFC 9457 problem.", content: { [MEDIA_TYPE]: { schema: problemSchema } } },
+};
+
+export class Problem extends Error {
+  readonly status: number;
+  readonly code: string;
+
+  constructor(status: number, code: string, detail: string) {
+    super(detail);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+export function notFound(noun: string, id: string, status = 404): Problem {
+  const detail = `There is no ${noun} ${JSON.stringify(id.slice(0, 60))}. GET /v1/${noun}s lists those there are.`;
+  return new Problem(status, `${noun}_not_found`, detail);
+}
+
+export const redisDown = (): Problem =>
+  new Problem(503, "redis_unreachable", "The service cannot reach Redis. Try again when it is back.");
+
+function fastifyProblem(error: FastifyError, request: FastifyRequest): Problem | undefined {
+  const { bodyLimit, schema } = request.routeOptions;
+  if (error.code === "FST_ERR_CTP_INVALID_MEDIA_TYPE") {
+    const accepted = (schema?.consumes ?? ["application/json"]).join(" or ");
+    const given = request.headers["content-type"]?.slice(0, 80);
+    const cause = given ? `This route does not take ${JSON.stringify(given)}` : "The body has no Content-Type";
+    return new Problem(415, "unsupported_media_type", `${cause}. Set the Content-Type header to ${accepted}.`);
+  }
+  if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE") {
+    const detail = `The body is over this route's limit of ${bodyLimit / 1e6} MB. Send less in one request.`;
+    return new Problem(413, "too_large", detail);
+  }
+  const { statusCode = 500 } = error;
+  return statusCode < 500 ? new Problem(statusCode, "invalid_request", `${error.message}.`) : undefined;
+}
+
+/** Gives `undefined` for an error that nobody foresaw. */
+export function problemOf(error: Error, request: FastifyRequest): Problem | undefined {
+  if (error instanceof Problem) return error;
+  if (error instanceof z.ZodError) return new Problem(400, "invalid_request", explainIssues(error));
+  if (error instanceof InputError)
+    return new Problem(error.code === "too_large" ? 413 : 422, error.code, error.message);
+  if (error instanceof FormatError) return new Problem(500, "unknown_format", error.message);
+  return fastifyProblem(error as FastifyError, request);
+}
+
+export function sendProblem(reply: FastifyReply, { status, code, message }: Problem): void {
+  const problem = { type: "about:blank", title: STATUS_CODES[status], status, detail: message, code };
+  void reply.code(status).type(MEDIA_TYPE).send(JSON.stringify(problem));
+}

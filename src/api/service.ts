@@ -1,0 +1,50 @@
+import type { Logger } from "pino";
+import { createPool } from "../../workers/pool.ts";
+import { startInSteps, type Running } from "../../workers/process.ts";
+import { startWorker } from "../../workers/worker.ts";
+import { InputError } from "../notices.ts";
+import { Jobs } from "../queue/jobs.ts";
+import { openLocalStorage, openRedisStorage, type Storage } from "../queue/storage.ts";
+import type { Settings } from "../settings.ts";
+import { fitsIn } from "../store/fits.ts";
+import { FormatError } from "../store/format.ts";
+import { createApi } from "./app.ts";
+
+/** Two, so that one large upload does not hold up every other request. */
+const REQUEST_THREADS = 2;
+
+async function resumeJobs({ store, queue }: Storage, log: Logger): Promise<void> {
+  const jobs = new Jobs(store, queue);
+  for (const id of await fitsIn(store).allIds()) {
+    await jobs.resume(id).catch((error: unknown) => {
+      if (!(error instanceof FormatError)) throw error;
+      log.error({ job: id }, error.message);
+    });
+  }
+}
+
+/** Starts the API, with its own workers unless `settings.workers` is 0. */
+export function startService(settings: Settings, log: Logger): Promise<Running & { url: string }> {
+  const { host, port, redisUrl, dataFolder, workers } = settings;
+  return startInSteps(async (onClose) => {
+    const storage = await (redisUrl ? openRedisStorage(redisUrl, log) : openLocalStorage(dataFolder));
+    onClose(storage.close);
+    log.info(redisUrl ? "Keeping data in Redis" : `Keeping data in ${dataFolder}`);
+    if (workers === 0 && !redisUrl) log.warn("With no workers and no Redis, fits wait until a restart with workers");
+
+    const pool = createPool({ threads: REQUEST_THREADS });
+    onClose(pool.close);
+    const [api] = await Promise.all([createApi({ storage, run: pool.run, log }), pool.run("wake", undefined)]);
+    if (workers > 0) onClose((await startWorker(storage, settings, log)).close);
+
+    onClose(() => api.close());
+    const url = await api
+      .listen({ host, port, listenTextResolver: (address) => `Listening at ${address}` })
+      .catch((error: Error) => {
+        throw new InputError("cannot_listen", `Cannot listen: ${error.message}. Set another HOST or PORT.`);
+      });
+    // Held back until the port is ours: if it is taken, another service may be running these very jobs.
+    await resumeJobs(storage, log);
+    return { url };
+  });
+}

@@ -1,0 +1,141 @@
+// The life of a job of any kind. Every change of status is one atomic update of its record, which checks the status
+// it leaves: so a late write cannot revive a job that was cancelled or deleted.
+import type { Progress } from "../analysis/task-runner.ts";
+import type { Notice } from "../notices.ts";
+import { Collection } from "../store/collection.ts";
+import { prefixOf } from "../store/ids.ts";
+import { isFinished, type Job } from "../store/job.ts";
+import type { Blobs, Store } from "../store/store.ts";
+import type { Queue } from "./queue.ts";
+
+/** A job's own fields, and the jobs it waits for. */
+export type NewJob<Kind extends Job> = Omit<Kind, keyof Job> & Pick<Kind, "kind" | "waitsFor">;
+
+const MOST_CRASHES = 3;
+const QUEUED = { status: "queued", progress: { stage: "queued", fraction: 0 } } as const;
+
+const now = (): string => new Date().toISOString();
+
+/** Why a job cannot use an earlier one, which is `undefined` if it was deleted. */
+export function earlierJobError(id: string, earlier: Job | undefined): Notice {
+  const kind = prefixOf(id);
+  const outcome = earlier?.status ?? "deleted";
+  const happened = outcome === "failed" ? `failed (${earlier?.error?.message})` : `was ${outcome}`;
+  return {
+    code: `earlier_${kind}_${outcome}`,
+    message: `This needs the ${kind} ${id}, which ${happened}. Run that ${kind} again, and give its new ID.`,
+  };
+}
+
+export class Jobs {
+  readonly #store: Store;
+  readonly #queue: Queue;
+
+  constructor(store: Store, queue: Queue) {
+    this.#store = store;
+    this.#queue = queue;
+  }
+
+  async submit<Kind extends Job>(fields: NewJob<Kind>, blobs?: Blobs): Promise<Kind> {
+    const job = await new Collection<Job>(this.#store, fields.kind).create(
+      { ...fields, ...QUEUED, createdAt: now(), waiters: [], attempt: 0, crashes: 0 },
+      blobs,
+    );
+    await this.#advance(job);
+    return job as Kind;
+  }
+
+  /** Gives the job as it now is, which may be finished in another way. */
+  async cancel(id: string): Promise<Job | undefined> {
+    const cancelled = await this.#end(id, (job) => !isFinished(job), { status: "cancelled" });
+    return cancelled ?? this.#records(id).get(id);
+  }
+
+  /** A run of the job stops at its next `report`. */
+  async remove(id: string): Promise<boolean> {
+    const job = await this.#records(id).remove(id);
+    if (job) await this.#wakeWaiters(job);
+    return job !== undefined;
+  }
+
+  /** Puts a job, or those that waited for it, back on their way. Harmless if they are on it already. */
+  async resume(id: string): Promise<void> {
+    const job = await this.#records(id).get(id);
+    if (job) await (isFinished(job) ? this.#wakeWaiters(job) : this.#advance(job));
+  }
+
+  /** Begins a run, which the methods below take. Gives `undefined` if there is nothing to run. */
+  async start(id: string): Promise<Job | undefined> {
+    const job = await this.#records(id).update(id, (current) => {
+      if (isFinished(current)) return {};
+      const crashes = current.crashes + (current.status === "running" ? 1 : 0);
+      if (crashes >= MOST_CRASHES) {
+        const message = `The worker died ${crashes} times while running this. It may need more memory: see its log.`;
+        return { status: "failed", error: { code: "worker_crashed", message }, finishedAt: now(), crashes };
+      }
+      const progress = { stage: "starting", fraction: 0 };
+      return { status: "running", progress, startedAt: now(), attempt: current.attempt + 1, crashes };
+    });
+    if (!job || !isFinished(job)) return job;
+    // The last run may have died between storing its result and waking these.
+    await this.#wakeWaiters(job);
+    return undefined;
+  }
+
+  /** Gives false once the run should stop: the job was cancelled, deleted, or started again elsewhere. */
+  async report(run: Job, progress: Progress): Promise<boolean> {
+    const job = await this.#records(run.id).update(run.id, (job) => (isCurrent(run, job) ? { progress } : undefined));
+    return job !== undefined;
+  }
+
+  async succeed(run: Job, results: Blobs): Promise<boolean> {
+    const outcome = { status: "succeeded", progress: { stage: "done", fraction: 1 } } as const;
+    return (await this.#end(run.id, (job) => isCurrent(run, job), outcome, results)) !== undefined;
+  }
+
+  async fail(run: Job, error: Notice): Promise<boolean> {
+    return (await this.#end(run.id, (job) => isCurrent(run, job), { status: "failed", error })) !== undefined;
+  }
+
+  /** Gives a run up without blame, as when its worker shuts down. */
+  async release(run: Job): Promise<void> {
+    const changes = { ...QUEUED, startedAt: undefined };
+    await this.#records(run.id).update(run.id, (job) => (isCurrent(run, job) ? changes : undefined));
+  }
+
+  #records(id: string): Collection<Job> {
+    return new Collection(this.#store, prefixOf(id));
+  }
+
+  async #end(id: string, may: (job: Job) => boolean, outcome: Partial<Job>, blobs?: Blobs): Promise<Job | undefined> {
+    const changes = { ...outcome, finishedAt: now() };
+    const job = await this.#records(id).update(id, (current) => (may(current) ? changes : undefined), blobs);
+    if (job) await this.#wakeWaiters(job);
+    return job;
+  }
+
+  async #wakeWaiters(job: Job): Promise<void> {
+    for (const waiter of job.waiters) await this.resume(waiter);
+  }
+
+  /** Queues a job, fails it, or leaves it with the jobs it waits for. While it waits, it holds no worker. */
+  async #advance({ id, waitsFor }: Job): Promise<void> {
+    let ready = true;
+    for (const earlierId of waitsFor) {
+      // Checking and signing up are one update, so the earlier job cannot end in between.
+      const earlier = await this.#records(earlierId).update(earlierId, (job) =>
+        isFinished(job) || job.waiters.includes(id) ? {} : { waiters: [...job.waiters, id] },
+      );
+      if (earlier?.status === "succeeded") continue;
+      ready = false;
+      if (earlier && !isFinished(earlier)) continue;
+      await this.#end(id, (job) => !isFinished(job), { status: "failed", error: earlierJobError(earlierId, earlier) });
+      return;
+    }
+    if (ready) await this.#queue.add(id);
+  }
+}
+
+function isCurrent(run: Job, job: Job): boolean {
+  return job.status === "running" && job.attempt === run.attempt;
+}

@@ -1,0 +1,63 @@
+import { Queue as BullQueue, Worker } from "bullmq";
+import type { Redis } from "ioredis";
+import type { Logger } from "pino";
+import { prefixOf } from "../store/ids.ts";
+import { RETRY_DELAY_MS, type Queue } from "./queue.ts";
+
+const NAME = "jobs";
+const PREFIX = "betarho";
+/** BullMQ never gives up on a job, since its record would then stay `running`. Jobs.start does the giving up. */
+const ALWAYS = 2 ** 31 - 1;
+
+export async function openRedisQueue(redis: Redis, log: Logger): Promise<Queue> {
+  const queue = new BullQueue(NAME, {
+    connection: redis,
+    prefix: PREFIX,
+    defaultJobOptions: {
+      attempts: ALWAYS,
+      backoff: { type: "fixed", delay: RETRY_DELAY_MS },
+      removeOnComplete: true,
+      removeOnFail: true,
+      stackTraceLimit: 0,
+    },
+  });
+  // An outage is logged once, by the connection. These repeat at every retry.
+  const onError = (error: Error): void =>
+    log[redis.status === "ready" ? "warn" : "debug"]({ err: error }, "BullMQ error");
+  queue.on("error", onError);
+  await queue.waitUntilReady();
+
+  return {
+    async add(id) {
+      await queue.add(prefixOf(id), {}, { jobId: id });
+    },
+
+    async consume(concurrency, handle) {
+      // Unlike the API, a worker waits out an outage.
+      const connection = redis.duplicate({ enableOfflineQueue: true, maxRetriesPerRequest: null });
+      connection.on("error", onError);
+      const running = new Set<Promise<void>>();
+      const worker = new Worker(
+        NAME,
+        (job) => {
+          const handled = handle(job.id!).finally(() => running.delete(handled));
+          running.add(handled);
+          return handled;
+        },
+        { connection, prefix: PREFIX, concurrency, maxStalledCount: ALWAYS },
+      );
+      worker.on("error", onError);
+      await worker.waitUntilReady();
+      return {
+        async close() {
+          // A gentle close would wait for Redis to come back.
+          await worker.close(connection.status !== "ready");
+          await Promise.allSettled(running);
+          connection.disconnect();
+        },
+      };
+    },
+
+    close: () => queue.close(),
+  };
+}

@@ -1,0 +1,4 @@
+import { runUntilSignalled } from "./process.ts";
+import { startRedisWorker } from "./worker.ts";
+
+await runUntilSignalled(startRedisWorker);

@@ -1,0 +1,14 @@
+import type { Progress, TaskRunner } from "../../src/analysis/task-runner.ts";
+import type { Job } from "../../src/store/job.ts";
+import type { Blobs, Store } from "../../src/store/store.ts";
+import type { ThreadTasks } from "../thread-tasks.ts";
+
+export interface JobContext {
+  store: Store;
+  run: TaskRunner<ThreadTasks>;
+  signal: AbortSignal;
+  onProgress: (progress: Progress) => void;
+}
+
+/** Does one kind of job, and gives the results to store. It may run twice, so it writes nothing itself. */
+export type Processor = (job: Job, context: JobContext) => Promise<Blobs>;

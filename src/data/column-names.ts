@@ -35,7 +35,7 @@ export function nameColumns(table: Table, warnings: Notice[]): NamedTable {
   const absent = REQUIRED.filter((name) => !named.has(name));
   if (absent.length > 0) {
     const hint =
-      headers.length === 1
+      named.size === 1
         ? "The first line must name the columns, separated by commas."
         : 'Rename the columns: a log needs "participant" (or "subject"), "choice" and "reward".';
     throw new InputError(
@@ -46,6 +46,11 @@ export function nameColumns(table: Table, warnings: Notice[]): NamedTable {
 
   // An optional column under another name would change the fit without any error.
   const others = [...named.keys()].filter((name) => !CANONICAL.includes(name));
+  const subject = others.find((name) => name.toLowerCase() === "subject");
+  if (subject) {
+    const message = `IDs were read from "participant", not from "${subject}". If that is wrong, rename "participant".`;
+    warnings.push({ code: "unused_column", message });
+  }
   for (const name of OPTIONAL.filter((optional) => !named.has(optional))) {
     const alike = others.filter((other) => other.toLowerCase().includes(name));
     if (alike.length === 0) continue;

@@ -57,6 +57,10 @@ export class Log {
     return { table: this.#tables[index], position: this.#tables[index].positions[row] };
   }
 
+  sameFile(first: number, second: number): boolean {
+    return this.#source(first).table === this.#source(second).table;
+  }
+
   /** Such as `log.csv, line 12`. */
   place(row: number): string {
     const { table, position } = this.#source(row);

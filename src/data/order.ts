@@ -16,7 +16,10 @@ function readParticipants(log: Log, warnings: Notice[]): Column {
   log.readLevels(column, (cell) => (cell === "" ? undefined : 0), "Give every row its participant's ID.");
   const spellings = new Map<string, string>();
   for (const id of column.levels) {
-    const folded = id.normalize("NFKC").toLowerCase();
+    const folded = id
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[\s\p{Cc}\p{Cf}]/gu, "");
     const alike = spellings.get(folded);
     if (alike !== undefined) {
       const message = `The IDs ${quoteSome([alike, id])} were read as two participants. If they are one, spell them alike.`;
@@ -65,6 +68,18 @@ function resumedBlock(log: Log, block: Column, row: number): InputError {
   );
 }
 
+/** Without trial numbers, a file given twice looks like a longer session. */
+function joinedByFileOrder(log: Log, { participants, participantStart, inputRow }: TrialOrder): Notice[] {
+  const participant = participants.find(
+    (_, index) => !log.sameFile(inputRow[participantStart[index]], inputRow[participantStart[index + 1] - 1]),
+  );
+  if (participant === undefined) return [];
+  const message =
+    `The trials of ${quoteSome([participant])} come from several files, and were joined in the order given. ` +
+    'Check that no file is a copy, or add a "trial" column.';
+  return [{ code: "participant_in_many_files", message, participant }];
+}
+
 /** Orders rows by participant, block and trial; without a trial column, by participant and then as in the input. */
 export function orderTrials(log: Log, warnings: Notice[]): TrialOrder {
   const { levels: participants, codes: owner } = readParticipants(log, warnings);
@@ -111,5 +126,7 @@ export function orderTrials(log: Log, warnings: Notice[]): TrialOrder {
         "sees only the rows given: keep every trial in the log, and choose those to score with `where`.",
     });
   }
-  return { participants, participantStart, startsBlock, inputRow };
+  const order = { participants, participantStart, startsBlock, inputRow };
+  if (!trial) warnings.push(...joinedByFileOrder(log, order));
+  return order;
 }

@@ -11,11 +11,23 @@ const conditionSchema = z.union([
   z.strictObject({ min: z.number().optional(), max: z.number().optional() }),
 ]);
 
+export type Where = Record<string, Condition>;
+
+// zod drops a `__proto__` key without a word, which would score every trial.
+function refuseProtoKey(where: Where, context: z.RefinementCtx): Where {
+  if (Object.hasOwn(Object(where), "__proto__")) {
+    context.addIssue({
+      code: "custom",
+      message: 'a column named "__proto__" cannot select trials. Rename it in the log',
+    });
+  }
+  return where;
+}
+
 export const whereSchema = z
-  .record(z.string(), conditionSchema)
+  .preprocess(refuseProtoKey, z.record(z.string(), conditionSchema))
   .describe('Per column: a value, a list, {"not": […]} or {"min", "max"} (inclusive).');
 
-export type Where = z.infer<typeof whereSchema>;
 type Value = z.infer<typeof valueSchema>;
 type Condition = z.infer<typeof conditionSchema>;
 

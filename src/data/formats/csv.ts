@@ -8,7 +8,7 @@ function isBlank(cell: string): boolean {
 
 function unevenRow(place: string, cells: string[], header: string[]): InputError {
   const remedy =
-    header.length === 1
+    header.filter((name) => name !== "").length === 1
       ? "The first line must name the columns, separated by commas."
       : cells.length < header.length
         ? `It ends before the column ${quoteSome([header[cells.length]])}. Give every row a cell per column, even if empty.`

@@ -12,17 +12,20 @@ export interface InputFile {
   format?: "csv" | "json";
 }
 
-function decode({ name, bytes }: InputFile): string {
+export function decodeText({ name, bytes }: InputFile): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    throw new InputError("not_utf8", `${name} is not UTF-8 text. Save it as "CSV UTF-8", or as JSON in UTF-8.`);
+    throw new InputError(
+      "not_utf8",
+      `${name} is not UTF-8 text. Save it again as UTF-8 (in a spreadsheet: "CSV UTF-8").`,
+    );
   }
 }
 
 export function readTable(file: InputFile): Table {
   const format = file.format ?? (/\.json$/i.test(file.name) ? "json" : "csv");
-  if (format === "csv") return readCsv(file.name, decode(file));
+  if (format === "csv") return readCsv(file.name, decodeText(file));
   checkLimit("jsonBytes", file.bytes.length, file.name);
-  return readJson(file.name, decode(file));
+  return readJson(file.name, decodeText(file));
 }

@@ -43,7 +43,8 @@ export function readJson(file: string, text: string): Table {
   try {
     rows = JSON.parse(text);
   } catch (error) {
-    throw new InputError("malformed_file", `${file} is not valid JSON (${(error as Error).message}). ${SHAPE}`);
+    const cause = (error as Error).message.replace(/\s+/g, " ");
+    throw new InputError("malformed_file", `${file} is not valid JSON (${cause}). ${SHAPE}`);
   }
   if (!Array.isArray(rows)) throw new InputError("malformed_file", `${file} does not hold a JSON array. ${SHAPE}`);
   return readRows(file, rows);

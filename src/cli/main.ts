@@ -1,0 +1,23 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { InputError } from "../notices.ts";
+import { addFitCommand } from "./fit-command.ts";
+import { printable } from "./terminal.ts";
+
+const { version, description } = createRequire(import.meta.url)("betarho/package.json") as Record<string, string>;
+
+function fail(error: unknown): void {
+  const message = error instanceof InputError ? error.message : `Unexpected failure. ${String(error)}`;
+  process.stderr.write(`error: ${printable(message)}\n`);
+  process.exitCode = 1;
+}
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` may stop early.
+  if (error.code !== "EPIPE") fail(error);
+});
+
+const program = new Command("betarho").description(description).version(version);
+addFitCommand(program);
+await program.parseAsync().catch(fail);

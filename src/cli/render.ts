@@ -1,0 +1,95 @@
+// A fit as text for a terminal.
+import type { Estimate, Loo, Summary } from "../analysis/fit-result.ts";
+import type { Output } from "./saved-files.ts";
+import { alignColumns, wrap } from "./terminal.ts";
+
+function fixed(value: number | null, decimals: number): string {
+  if (value === null) return "n/a";
+  const text = Math.abs(value) >= 1e7 ? value.toExponential(2) : value.toFixed(decimals);
+  return Number(text) === 0 ? text.replace("-", "") : text;
+}
+
+function significant(value: number | null): string {
+  return value === null ? "n/a" : value.toPrecision(3);
+}
+
+function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+const ESTIMATE_HEADERS = ["mean", "sd", "HDI low", "HDI high", "R-hat", "ESS"];
+
+function estimateCells({ mean, sd, hdiLow, hdiHigh, rhat, essBulk }: Estimate): string[] {
+  return [fixed(mean, 3), fixed(sd, 3), fixed(hdiLow, 3), fixed(hdiHigh, 3), fixed(rhat, 3), fixed(essBulk, 0)];
+}
+
+function overview({ dataset, request, loo }: Output): string[] {
+  const { model, where, method, seed } = request;
+  const name = typeof model === "string" ? model : `${model.learner} with ${model.free.join(", ")} free`;
+  const selection = Object.keys(where).length > 0 ? ` where ${JSON.stringify(where)}` : "";
+  return [
+    `Data: ${count(dataset.participants, "participant")}, ${count(dataset.trials, "trial")} ` +
+      `(${dataset.missed} missed, ${dataset.forced} forced), ${count(dataset.arms.length, "arm")}, ` +
+      `rewards from ${dataset.rewardRange.min} to ${dataset.rewardRange.max}`,
+    `Model: ${name}, scored on ${count(loo.trial.observations, "trial")}${selection}`,
+    `Sampler: ${count(method.chains, "chain")} of ${count(method.draws, "draw")} after ${method.warmup} of warm-up, seed ${seed}`,
+  ];
+}
+
+function populationTable(summary: Summary): string[] {
+  const rows = summary.population.map((row) => [row.parameter, row.statistic, row.scale, ...estimateCells(row)]);
+  return alignColumns([["parameter", "statistic", "scale", ...ESTIMATE_HEADERS], ...rows], 3);
+}
+
+function participantTable(summary: Summary): string[] {
+  const rows = summary.participants.map((row) => [row.participant, row.parameter, ...estimateCells(row)]);
+  return alignColumns([["participant", "parameter", ...ESTIMATE_HEADERS], ...rows], 2);
+}
+
+function unitNotes({ units, betaPerPoint }: Summary, priorSd: number): string[] {
+  const notes = Object.entries(units).map(([parameter, unit]) => `${parameter}: ${unit}`);
+  notes.push(`priorSd: ${priorSd} reward points`);
+  if (betaPerPoint) {
+    const { mean, hdiLow, hdiHigh } = betaPerPoint.population;
+    const interval = `${significant(hdiLow)} to ${significant(hdiHigh)}`;
+    notes.push(`beta per reward point, for the median participant: ${significant(mean)} (${interval})`);
+  }
+  return notes;
+}
+
+function looTable(estimates: Loo[]): string[] {
+  const rows = estimates.map((loo) => [
+    loo.unit,
+    loo.method,
+    fixed(loo.elpd, 1),
+    fixed(loo.se, 1),
+    fixed(loo.pEff, 1),
+    String(loo.observations),
+    loo.paretoK ? fixed(loo.paretoK.max, 2) : "",
+  ]);
+  const paretoK = estimates.some((loo) => loo.paretoK) ? "max k" : "";
+  return alignColumns([["unit", "method", "elpd", "SE", "pEff", "n", paretoK], ...rows], 2);
+}
+
+/** The long table of participants comes first, so that what matters most is left on the screen. */
+export function renderFit(output: Output, width: number): string {
+  const { dataset, request, summary } = output;
+  const { diagnostics, engine } = summary;
+  const loos = Object.values(output.loo);
+  const notices = [dataset, summary, ...loos].flatMap((part) => part.warnings);
+  const warnings = [...new Set(notices.map((notice) => notice.message))];
+  const intervals = `${Math.round(100 * summary.intervalMass)}% intervals`;
+  const indented = (text: string): string[] => wrap(text, width, "  ", "    ");
+
+  const sections = [
+    overview(output).flatMap((line) => wrap(line, width, "", "  ")),
+    [`Participants (natural scale, ${intervals})`, ...participantTable(summary)],
+    [`Population (link scale, ${intervals})`, ...populationTable(summary)],
+    ["Units", ...unitNotes(summary, request.task.priorSd).flatMap(indented)],
+    ["Leave-one-out cross-validation", ...looTable(loos)],
+    warnings.length > 0 ? ["Warnings", ...warnings.flatMap((message) => wrap(message, width, "  - ", "    "))] : [],
+    [`Verdict: ${diagnostics.converged ? "converged" : "NOT CONVERGED"}`, ...wrap(diagnostics.verdict, width, "  ")],
+    [`Engine: ${engine.name} (${engine.backend})`],
+  ];
+  return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
+}

@@ -1,0 +1,103 @@
+// Turns flags into a fit request. Checking it is left to the request's schema, so that errors read as the API's do.
+import { numberIn } from "../data/cells.ts";
+import { InputError, quoteSome } from "../notices.ts";
+import { parseWhere } from "./where-flag.ts";
+
+export interface RequestFlags {
+  model?: string;
+  learner?: string;
+  free?: string[];
+  where?: string[];
+  task?: string[];
+  priors?: string;
+  prior?: string[];
+  fixed?: string[];
+  chains?: number;
+  warmup?: number;
+  draws?: number;
+  targetAccept?: number;
+  maxTreeDepth?: number;
+  engine?: string;
+  seed?: number;
+}
+
+type Fields = Record<string, unknown>;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A copy with one field replaced. Computed keys are own properties, whatever their name. */
+function withField(fields: unknown, [key, ...rest]: readonly string[], value: unknown): Fields {
+  const copy = isFields(fields) ? fields : {};
+  return { ...copy, [key]: rest.length > 0 ? withField(copy[key], rest, value) : value };
+}
+
+function splitSetting(flag: string, setting: string, example: string): [name: string, text: string] {
+  const parts = /^([^=]+)=(.+)$/s.exec(setting);
+  if (parts) return [parts[1].trim(), parts[2].trim()];
+  throw new InputError(
+    "invalid_request",
+    `Cannot read ${flag} ${quoteSome([setting])}. Write it as ${flag} ${example}.`,
+  );
+}
+
+function numberOrText(text: string): number | string {
+  return Number.isNaN(numberIn(text)) ? text : Number(text);
+}
+
+function listed(flags: readonly string[] = []): string[] {
+  return flags.flatMap((flag) => flag.split(",")).map((item) => item.trim());
+}
+
+/** The request in `base`, with each field that a flag sets replaced. */
+export function requestFromFlags(flags: RequestFlags, base: Fields = {}): Fields {
+  // A body written for POST /v1/fits names a dataset. Here the files are the dataset.
+  const { dataset: _, ...options } = base;
+  let request = options;
+  const set = (path: string[], value: unknown): void => {
+    if (value !== undefined) request = withField(request, path, value);
+  };
+
+  set(["model"], flags.model);
+  set(["model", "learner"], flags.learner);
+  if (flags.free) {
+    set(["model", "free"], listed(flags.free));
+    if (isFields(request.model) && request.model.learner === undefined) set(["model", "learner"], "kalman");
+  }
+  if (request.model === undefined) {
+    throw new InputError("invalid_request", "No model was given. Add one, as in --model beta.");
+  }
+
+  for (const [column, condition] of Object.entries(parseWhere(flags.where ?? []))) set(["where", column], condition);
+  for (const setting of listed(flags.task)) {
+    const [name, text] = splitSetting("--task", setting, "priorMean=0,priorSd=7.5");
+    set(["task", name], numberOrText(text));
+  }
+
+  set(["priors"], flags.priors);
+  if (flags.prior && typeof request.priors === "string" && request.priors !== "default") {
+    throw new InputError(
+      "invalid_request",
+      `--prior changes the default priors, so it cannot go with the ${quoteSome([request.priors])} ones. Give only one.`,
+    );
+  }
+  for (const setting of listed(flags.prior)) {
+    const [name, text] = splitSetting("--prior", setting, "beta.sd.scale=0.5");
+    set(["priors", ...name.split(".")], numberOrText(text));
+  }
+
+  for (const setting of flags.fixed ?? []) {
+    const [name, text] = splitSetting("--fixed", setting, "beta=1.5 or --fixed beta=earlier.json");
+    const [parameter, ...id] = name.split(".");
+    const value = numberOrText(text);
+    if (id.length > 0) set(["fixed", parameter, id.join(".")], value);
+    else set(["fixed", parameter], typeof value === "number" ? value : { fromFit: value });
+  }
+
+  for (const name of ["chains", "warmup", "draws", "targetAccept", "maxTreeDepth"] as const)
+    set(["method", name], flags[name]);
+  set(["engine"], flags.engine);
+  set(["seed"], flags.seed);
+  return request;
+}

@@ -1,0 +1,93 @@
+// The package's public interface. Whatever is exported here stays in every later release.
+import type { ParameterName } from "../models/parameters.ts";
+import type { FitOptions as RequestOptions, ResolvedFitOptions } from "./analysis/fit-options.ts";
+import type { Draws, Loo, LooUnit, Summary } from "./analysis/fit-result.ts";
+import type { Dataset as Trials } from "./data/dataset.ts";
+import { describeDataset, type DatasetDescription } from "./data/describe.ts";
+import { datasetFromRows, readDataset as readFiles } from "./data/read-dataset.ts";
+import { readOptionsSchema, type ReadOptions } from "./data/read-options.ts";
+import { loadFiles, type FileSource } from "./library/files.ts";
+import { fitLocally, type FitControl } from "./library/fit-locally.ts";
+import { validate } from "./library/validate.ts";
+import { InputError } from "./notices.ts";
+
+export { InputError };
+export type { Progress } from "./analysis/task-runner.ts";
+export type { InputFile } from "./data/read-dataset.ts";
+export type { Notice } from "./notices.ts";
+export type { Draws, FitControl, Loo, ReadOptions, Summary };
+
+/** A choice log that has been read. Its fields say how; the trials themselves are held privately. */
+export type Dataset = Readonly<DatasetDescription>;
+
+/** On the natural scale: one value, a value per participant ID, or the posterior means of an earlier result. */
+type Fixed = number | Record<string, number> | { fromFit: Pick<Fit, "request" | "summary"> };
+
+/** The body of `POST /v1/fits`, less `dataset`, and with an earlier result itself in `fromFit`. */
+export interface FitOptions extends Omit<RequestOptions, "fixed"> {
+  fixed?: Partial<Record<ParameterName, Fixed>>;
+}
+
+export interface Fit {
+  /** The options with every default and the seed filled in. Given to `fit` again, they repeat the fit. */
+  request: Omit<ResolvedFitOptions, "fixed"> & { fixed: Partial<Record<ParameterName, Fixed>> };
+  summary: Summary;
+  loo: Record<LooUnit, Loo>;
+  draws: Draws;
+}
+
+const trialsOf = new WeakMap<Dataset, Trials>();
+
+function publish(trials: Trials): Dataset {
+  const dataset = Object.freeze(describeDataset(trials));
+  trialsOf.set(dataset, trials);
+  return dataset;
+}
+
+/** Reads one study from CSV or JSON files, each given as a path or as `{name, bytes}`. */
+export async function readDataset(
+  files: FileSource | readonly FileSource[],
+  options: ReadOptions = {},
+): Promise<Dataset> {
+  const parsed = validate(readOptionsSchema, options);
+  return publish(await readFiles(await loadFiles([files].flat()), parsed));
+}
+
+/** Reads one study from objects, one per trial, with the keys that a file has as columns. */
+export async function readRows(rows: readonly object[], options: ReadOptions = {}): Promise<Dataset> {
+  if (!Array.isArray(rows))
+    throw new InputError("invalid_request", "Give the rows as an array of objects, one per trial.");
+  return publish(datasetFromRows(rows, validate(readOptionsSchema, options)));
+}
+
+/** Fits a model on worker threads. Rejects with an InputError, before any sampling, if the options do not suit. */
+export async function fit(dataset: Dataset, options: FitOptions, control: FitControl = {}): Promise<Fit> {
+  const trials = trialsOf.get(dataset);
+  if (!trials)
+    throw new InputError("invalid_request", "Give `fit` the very object that readDataset or readRows resolved to.");
+
+  // The analysis knows earlier fits by name, so each result is swapped for one, and swapped back in `request`.
+  const earlier = new Map<string, unknown>();
+  const named: Record<string, { fromFit: string }> = {};
+  const kept: Record<string, Fixed> = {};
+  for (const [parameter, fixed] of Object.entries(options?.fixed ?? {})) {
+    const source = typeof fixed === "object" ? fixed?.fromFit : undefined;
+    if (typeof source !== "object" || source === null) continue;
+    const name = `fixed.${parameter}.fromFit`;
+    kept[parameter] = { fromFit: { request: source.request, summary: source.summary } };
+    named[parameter] = { ...(fixed as object), fromFit: name };
+    earlier.set(name, source);
+  }
+  const findEarlier = (name: string): unknown => {
+    if (earlier.has(name)) return earlier.get(name);
+    throw new InputError(
+      "invalid_request",
+      "In the library, `fromFit` takes the result of an earlier `fit`, not an ID.",
+    );
+  };
+
+  const given = earlier.size > 0 ? { ...options, fixed: { ...options.fixed, ...named } } : options;
+  const { request, summary, loo, draws } = await fitLocally(trials, given, findEarlier, control);
+  const fixed = { ...request.fixed, ...kept } as Fit["request"]["fixed"];
+  return { request: { ...request, fixed }, summary, loo, draws };
+}

@@ -1,0 +1,63 @@
+// A fit in this process, with no queue or store. The library and the command line share it.
+import { randomInt } from "node:crypto";
+import { availableParallelism } from "node:os";
+import { z } from "zod";
+import { createPool, type Pool } from "../../workers/pool.ts";
+import { checkFit, type EarlierFit } from "../analysis/check-fit.ts";
+import { earlierFitIds, fitOptionsSchema, type ResolvedFitOptions } from "../analysis/fit-options.ts";
+import { summarySchema, type FitResult } from "../analysis/fit-result.ts";
+import { runFit } from "../analysis/fit.ts";
+import { planFit } from "../analysis/plan-fit.ts";
+import type { Progress } from "../analysis/task-runner.ts";
+import type { Dataset } from "../data/dataset.ts";
+import { validate } from "./validate.ts";
+
+export interface FitControl {
+  /** Stops the fit, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Default: one per core. The draws do not depend on it. */
+  threads?: number;
+}
+
+const threadsSchema = z.object({ threads: z.int().min(1).max(1024) });
+
+// Users keep earlier results in files, so whatever this requires must be in the results of every release.
+const earlierResultSchema = z.object({
+  request: fitOptionsSchema.required({ seed: true }),
+  summary: summarySchema,
+});
+
+/** Kept between fits, as a thread takes a second to load TensorFlow. Idle threads do not keep the process alive. */
+const pools = new Map<number, Pool>();
+
+function poolOf(threads: number): Pool {
+  const pool = pools.get(threads) ?? createPool({ threads });
+  pools.set(threads, pool);
+  return pool;
+}
+
+function earlierFitOf(name: string, result: unknown): EarlierFit {
+  const { request, summary } = validate(earlierResultSchema, result, `${name} is not the result of a fit. `);
+  const participants = [...new Set(summary.participants.map((row) => row.participant))];
+  return { request: request as ResolvedFitOptions, participants, summary };
+}
+
+/** `findEarlier` gives the `{request, summary}` that a `fromFit` in the options names. */
+export async function fitLocally(
+  dataset: Dataset,
+  given: unknown,
+  findEarlier: (name: string) => unknown,
+  { signal, onProgress, threads = availableParallelism() }: FitControl,
+): Promise<FitResult & { request: ResolvedFitOptions }> {
+  signal?.throwIfAborted();
+  validate(threadsSchema, { threads });
+  const parsed = validate(fitOptionsSchema, given);
+  const options = { ...parsed, seed: parsed.seed ?? randomInt(2 ** 32) };
+  const earlier: Record<string, EarlierFit> = Object.create(null);
+  for (const name of earlierFitIds(options)) earlier[name] = earlierFitOf(name, await findEarlier(name));
+
+  const { request } = checkFit({ dataset, options, earlier });
+  const plan = planFit({ dataset, request, earlier });
+  return { request, ...(await runFit(plan, { run: poolOf(threads).run, signal, onProgress })) };
+}

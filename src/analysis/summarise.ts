@@ -2,7 +2,7 @@ import { parameterNames, parameters, type ParameterName } from "../../models/par
 import { ebfmi } from "../diagnostics/energy.ts";
 import { estimate, INTERVAL_MASS } from "../diagnostics/estimate.ts";
 import { judge } from "../diagnostics/verdict.ts";
-import type { Notice } from "../notices.ts";
+import { quoteSome, type Notice } from "../notices.ts";
 import type { Draws, Estimate, Summary } from "./fit-result.ts";
 import type { FitPlan } from "./plan-fit.ts";
 import type { Method } from "./sample.ts";
@@ -49,7 +49,7 @@ export function summarise(plan: FitPlan, draws: Draws, estimates: Estimate[]): O
     units: Object.fromEntries(inModel.map((name) => [name, parameters[name].unit])),
     ...betaPerPoint(draws, participants, plan.request.task.priorSd),
     diagnostics,
-    warnings: [...warnings, ...priorConflicts(plan, population), ...plan.warnings],
+    warnings: [...warnings, ...priorConflicts(plan, population), ...longTails(plan, participants), ...plan.warnings],
   };
 }
 
@@ -78,6 +78,21 @@ function priorConflicts({ request }: FitPlan, population: Summary["population"])
       `The population ${statistic === "sd" ? "SD" : "mean"} of ${parameter} lies ${distance.toFixed(1)} prior scales ` +
       "out in its prior, so the prior is holding it back. Fit again with a wider prior, and compare.";
     return [{ code: "prior_conflict", message, parameter }];
+  });
+}
+
+/** Someone who always takes the best arm bounds beta from below only, and its mean then rests on a few draws. */
+function longTails({ data }: FitPlan, rows: Summary["participants"]): Notice[] {
+  return data.free.flatMap((parameter) => {
+    if (parameters[parameter].link !== "log") return [];
+    const ids = rows
+      .filter((row) => row.parameter === parameter && (row.sd ?? 0) > 1.5 * (row.mean ?? 0))
+      .map((row) => row.participant);
+    if (ids.length === 0) return [];
+    const message =
+      `The data set no firm upper bound on ${parameter} for ${quoteSome(ids)}, so its mean and SD are unstable. ` +
+      "Report the median and the interval.";
+    return [{ code: "long_tail", message, parameter }];
   });
 }
 

@@ -6,9 +6,9 @@ export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/${name}`
 export const sharedPath = (relative) => fileURLToPath(new URL(`../../../shared/${relative}`, import.meta.url));
 export const hasShared = existsSync(sharedPath("reference"));
 
-/** A posterior computed with no code in common with this project, by bench/peers/posteriors.py. */
+/** A posterior computed with no code in common with this project, by fixtures/reference/posteriors.py. */
 export function readReference(name) {
-  const bundled = fixturePath(`${name}.json`);
+  const bundled = fixturePath(`reference/${name}.json`);
   return JSON.parse(readFileSync(existsSync(bundled) ? bundled : sharedPath(`reference/${name}.json`), "utf8"));
 }
 
@@ -43,6 +43,7 @@ export function expectAgreement(summary, loo, reference) {
   }
   for (const [unit, expected] of Object.entries(reference.loo)) {
     expect(Math.abs(loo[unit].elpd - expected.elpd), `elpd by ${unit}`).toBeLessThan(2);
-    expect(Math.abs(loo[unit].se / expected.se - 1), `SE by ${unit}`).toBeLessThan(0.02);
+    if (expected.se === null) expect(loo[unit].se).toBeNull();
+    else expect(Math.abs(loo[unit].se / expected.se - 1), `SE by ${unit}`).toBeLessThan(0.02);
   }
 }

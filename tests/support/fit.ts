@@ -1,0 +1,29 @@
+import { readFileSync } from "node:fs";
+import { checkFit } from "../../src/analysis/check-fit.ts";
+import { fitOptionsSchema } from "../../src/analysis/fit-options.ts";
+import { runFit } from "../../src/analysis/fit.ts";
+import { planFit } from "../../src/analysis/plan-fit.ts";
+import { analysisTasks } from "../../src/analysis/tasks.ts";
+import { readDataset } from "../../src/data/read-dataset.ts";
+import { readOptionsSchema } from "../../src/data/read-options.ts";
+
+const read = (name, bytes, options) => readDataset([{ name, bytes }], readOptionsSchema.parse(options));
+export const datasetAt = (path, options = {}) => read(path, readFileSync(path), options);
+export const datasetOf = (rows, options = {}) => read("rows.json", Buffer.from(JSON.stringify(rows)), options);
+
+export function check(dataset, options, earlier = {}) {
+  return checkFit({ dataset, options: { seed: 1, ...fitOptionsSchema.parse(options) }, earlier });
+}
+
+export function plan(dataset, options, earlier = {}) {
+  return planFit({ dataset, request: check(dataset, options, earlier).request, earlier });
+}
+
+export const runHere = async (name, input) => analysisTasks[name](input, { checkpoint() {} });
+
+/** A whole fit, from the source and on this thread. */
+export function fitHere(dataset, options, earlier = {}) {
+  return runFit(plan(dataset, options, earlier), { run: runHere });
+}
+
+export const codes = (notices) => notices.map((notice) => notice.code);

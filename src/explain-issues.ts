@@ -34,11 +34,20 @@ function branchExpectations(branch: readonly Issue[]): string[] | undefined {
   return branch[0].path.length === 0 ? expectations(branch[0]) : undefined;
 }
 
-/** A branch that does not know the keys given is less likely to be the one meant. */
+function isMissing(issue: Issue): boolean {
+  if (issue.code !== "invalid_union") return issue.message.endsWith("received undefined");
+  return issue.errors.some(([first]) => first.path.length === 0 && isMissing(first));
+}
+
+const loosely = (key: PropertyKey | undefined): string => String(key).toLowerCase().replaceAll(/[_-]/g, "");
+
+/** A branch that does not know the keys given is unlikely to be the one meant, unless only their spelling is off. */
 function distance(branch: readonly Issue[]): number {
   const strangers = branch.flatMap((issue) =>
     issue.code === "unrecognized_keys" && issue.path.length === 0 ? issue.keys : [],
   );
+  const missing = branch.filter(isMissing).map((issue) => loosely(issue.path[0]));
+  if (strangers.some((key) => missing.includes(loosely(key)))) return 0;
   return strangers.length * 1000 + branch.length;
 }
 
@@ -48,8 +57,7 @@ function explain(issue: Issue, parent: readonly PropertyKey[]): string[] {
   const expected = expectations(issue);
   if (expected) {
     const choices = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(expected);
-    const missing = issue.message.endsWith("received undefined");
-    return [missing ? `${field} is missing: give ${choices}.` : `${field} must be ${choices}.`];
+    return [isMissing(issue) ? `${field} is missing: give ${choices}.` : `${field} must be ${choices}.`];
   }
   if (issue.code === "invalid_union" && issue.errors.length > 0) {
     const meant = issue.errors.filter((branch) => !branchExpectations(branch));

@@ -1,21 +1,17 @@
-import { createRequire } from "node:module";
-import swagger from "@fastify/swagger";
-import swaggerUi from "@fastify/swagger-ui";
 import { fastify, LogController, type FastifyBaseLogger, type FastifyReply, type FastifyRequest } from "fastify";
-import { jsonSchemaTransform, type ZodTypeProvider } from "fastify-type-provider-zod";
+import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { catalogueSchema, describeModels } from "../analysis/catalogue.ts";
 import type { Api, ApiContext } from "./context.ts";
 import { addDatasetRoutes } from "./datasets.ts";
 import { addFitRoutes } from "./fits.ts";
 import { parseJsonBody } from "./json-body.ts";
+import { addDocumentation } from "./openapi.ts";
 import { Problem, problemOf, problemResponses, redisDown, sendProblem } from "./problems.ts";
 import { addResultRoutes } from "./results.ts";
 
 /** Room for a fixed value for each of the most participants a dataset may have. */
 const LARGEST_REQUEST = 10_000_000;
-
-const { version, description } = createRequire(import.meta.url)("betarho/package.json") as Record<string, string>;
 
 function createServer({ storage, log }: ApiContext): Api {
   function handleError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
@@ -59,16 +55,6 @@ function createServer({ storage, log }: ApiContext): Api {
     log[level]({ method, url, statusCode, milliseconds: Math.round(elapsedTime) }, "Request answered");
   });
   return api;
-}
-
-async function addDocumentation(api: Api): Promise<void> {
-  await api.register(swagger, {
-    openapi: { openapi: "3.1.0", info: { title: "betarho", version, description } },
-    transform: jsonSchemaTransform,
-  });
-  await api.register(swaggerUi, { routePrefix: "/docs", theme: { title: "betarho API" } });
-  api.get("/openapi.json", { schema: { hide: true } }, async () => api.swagger());
-  api.get("/", { schema: { hide: true } }, (_, reply) => reply.redirect("/docs"));
 }
 
 async function addVersionOne(api: Api, context: ApiContext): Promise<void> {

@@ -1,4 +1,3 @@
-import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { datasetDescriptionSchema } from "../data/describe.ts";
 import { limits } from "../data/limits.ts";
@@ -6,6 +5,7 @@ import type { InputFile } from "../data/read-dataset.ts";
 import { readOptionsSchema } from "../data/read-options.ts";
 import { datasetsIn, type DatasetRecord } from "../store/datasets.ts";
 import type { Api, ApiContext } from "./context.ts";
+import { documentRoute } from "./openapi.ts";
 import { notFound, Problem, problemResponses } from "./problems.ts";
 import { idParams, noContent, pageOf, pageQuery, timestamp } from "./shapes.ts";
 
@@ -25,8 +25,8 @@ const uploads = {
   },
 } as const;
 
-const documentUploads: typeof jsonSchemaTransform = (route) => {
-  const { schema, url } = jsonSchemaTransform(route);
+const documentUploads: typeof documentRoute = (route) => {
+  const { schema, url } = documentRoute(route);
   const content = Object.entries(uploads).map(([type, upload]) => [type, { schema: z.toJSONSchema(upload.schema) }]);
   return { url, schema: { ...schema, body: { content: Object.fromEntries(content) } } };
 };

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { Queue as BullQueue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
@@ -8,6 +9,9 @@ const NAME = "jobs";
 const PREFIX = "betarho";
 /** BullMQ never gives up on a job, since its record would then stay `running`. Jobs.start does the giving up. */
 const ALWAYS = 2 ** 31 - 1;
+/** How soon a dead worker's job is noticed. Locks can be short, as no job computes on the thread that renews them. */
+const STALLS = { lockDuration: 15_000, stalledInterval: 5000, maxStalledCount: ALWAYS };
+const RECONNECT_PATIENCE_MS = 2000;
 
 export async function openRedisQueue(redis: Redis, log: Logger): Promise<Queue> {
   const queue = new BullQueue(NAME, {
@@ -44,13 +48,16 @@ export async function openRedisQueue(redis: Redis, log: Logger): Promise<Queue> 
           running.add(handled);
           return handled;
         },
-        { connection, prefix: PREFIX, concurrency, maxStalledCount: ALWAYS },
+        { connection, prefix: PREFIX, concurrency, ...STALLS },
       );
       worker.on("error", onError);
       await worker.waitUntilReady();
       return {
         async close() {
-          // A gentle close would wait for Redis to come back.
+          // A gentle close hands jobs back at once, but would wait for ever on a Redis that is down.
+          if (redis.status === "ready") {
+            await Promise.any([connection.ping(), delay(RECONNECT_PATIENCE_MS, undefined, { ref: false })]);
+          }
           await worker.close(connection.status !== "ready");
           await Promise.allSettled(running);
           connection.disconnect();

@@ -16,6 +16,8 @@ export interface Storage {
   close: () => Promise<void>;
 }
 
+const RECONNECT_INTERVAL_MS = 250;
+
 export async function openLocalStorage(folder: string): Promise<Storage> {
   const store = await openLocalStore(folder).catch((error: Error) => {
     const remedy = "Set BETARHO_DATA_DIR to a folder that this user can write to.";
@@ -28,7 +30,12 @@ export async function openLocalStorage(folder: string): Promise<Storage> {
 async function connect(url: string, log: Logger): Promise<Redis> {
   const { Redis } = await import("ioredis");
   // During an outage commands fail at once, while the connection keeps trying to come back.
-  const redis = new Redis(url, { lazyConnect: true, enableOfflineQueue: false, maxRetriesPerRequest: 0 });
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    enableOfflineQueue: false,
+    maxRetriesPerRequest: 0,
+    retryStrategy: () => RECONNECT_INTERVAL_MS,
+  });
   let lastError: (Error & { code?: string }) | undefined;
   redis.on("error", (error) => (lastError = error));
   // A database number that does not exist only raises an error event, and would leave us in database 0.

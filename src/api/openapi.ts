@@ -1,0 +1,30 @@
+// The OpenAPI document and its page, generated from the routes' zod schemas.
+import { createRequire } from "node:module";
+import swagger from "@fastify/swagger";
+import swaggerUi from "@fastify/swagger-ui";
+import { createJsonSchemaTransform, type jsonSchemaTransform } from "fastify-type-provider-zod";
+import type { Api } from "./context.ts";
+
+const { version, description } = createRequire(import.meta.url)("betarho/package.json") as Record<string, string>;
+
+export const documentRoute: typeof jsonSchemaTransform = createJsonSchemaTransform({
+  zodToJsonConfig: {
+    override({ zodSchema, jsonSchema }) {
+      const definition = zodSchema._zod.def;
+      // Later releases add fields to responses, which a generated client must not refuse.
+      if (definition.type === "object" && !definition.catchall) delete jsonSchema.additionalProperties;
+      // @fastify/swagger reads this as "no body".
+      if (definition.type === "undefined") jsonSchema.type = "null";
+    },
+  },
+});
+
+export async function addDocumentation(api: Api): Promise<void> {
+  await api.register(swagger, {
+    openapi: { openapi: "3.1.0", info: { title: "betarho", version, description } },
+    transform: documentRoute,
+  });
+  await api.register(swaggerUi, { routePrefix: "/docs", theme: { title: "betarho API" } });
+  api.get("/openapi.json", { schema: { hide: true } }, async () => api.swagger());
+  api.get("/", { schema: { hide: true } }, (_, reply) => reply.redirect("/docs"));
+}

@@ -1,0 +1,80 @@
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { freePort, startRedis } from "../support/redis.ts";
+import { fixturePath } from "../support/reference.ts";
+import { endlessMethod, launch, startServiceProcess, startWorkerProcess } from "../support/service.ts";
+import { temporaryFolder } from "../support/storage.ts";
+
+const small = readFileSync(fixturePath("small.csv"));
+const soon = { timeout: 60_000 };
+const isSampling = ({ progress }) => progress.stage === "sampling";
+
+async function forThisTest(starting) {
+  const started = await starting;
+  onTestFinished(() => started.stop("SIGKILL"));
+  return started;
+}
+
+test("after a kill, a local service takes up its running, queued and waiting fits", async () => {
+  const settings = { BETARHO_DATA_DIR: temporaryFolder(), BETARHO_THREADS: "1" };
+  const first = await forThisTest(startServiceProcess(settings));
+  const dataset = await first.upload(small);
+  const running = await first.submit({ dataset, model: "beta", method: endlessMethod });
+  const fromFit = await first.submit({ dataset, model: "beta", where: { phase: 1 } });
+  const waiting = await first.submit({ dataset, model: "rho", where: { phase: 2 }, fixed: { beta: { fromFit } } });
+  const { startedAt } = await first.poll(running, isSampling);
+  await first.stop("SIGKILL");
+
+  const second = await forThisTest(startServiceProcess({ ...settings, BETARHO_BACKEND: "tfjs-wasm" }));
+  expect((await second.poll(running, (fit) => fit.startedAt > startedAt)).status).toBe("running");
+  expect((await second.send("DELETE", `/v1/fits/${running}`)).status).toBe(204);
+  expect((await second.results(waiting)).summary.engine.backend).toBe("tfjs-wasm");
+  expect(await second.logged(/^Running on tfjs-wasm/)).toMatchObject({ level: 40, reason: expect.any(String) });
+  expect(await second.stop("SIGINT")).toBe(0);
+});
+
+test("on Redis, fits wait for a worker, outlast an outage, and go back to the queue at SIGTERM", async () => {
+  const redis = await forThisTest(startRedis());
+  const settings = { REDIS_URL: redis.url, BETARHO_WORKERS: "0", BETARHO_THREADS: "1" };
+  const api = await forThisTest(startServiceProcess(settings));
+  const dataset = await api.upload(small);
+  const id = await api.submit({ dataset, model: "beta", method: endlessMethod });
+  expect((await api.get(`/v1/fits/${id}`)).status).toBe("queued");
+  const worker = await forThisTest(startWorkerProcess(settings));
+  await api.poll(id, isSampling);
+
+  const health = async () => (await api.send("GET", "/healthz")).status;
+  await redis.halt();
+  await expect.poll(health, soon).toBe(503);
+  expect((await api.send("POST", "/v1/fits", { dataset, model: "beta" })).body).toMatchObject({
+    status: 503,
+    code: "redis_unreachable",
+  });
+  await redis.revive();
+  await expect.poll(health, soon).toBe(200);
+  await worker.logged(/^Redis is back/);
+
+  expect(await worker.stop()).toBe(0);
+  expect((await api.get(`/v1/fits/${id}`)).status).toBe("queued");
+  const next = await forThisTest(startWorkerProcess(settings));
+  expect((await api.poll(id, isSampling)).status).toBe("running");
+
+  await redis.halt();
+  await Promise.all([api, next].map((each) => each.logged(/^Lost the connection/)));
+  expect(await Promise.all([api.stop(), next.stop()])).toEqual([0, 0]);
+});
+
+test("a process that cannot start says why in one line", async () => {
+  const closed = `127.0.0.1:${await freePort()}`;
+  const cases = [
+    [launch("api", { PORT: "http" }), "`PORT` must be a number"],
+    [launch("worker", {}), "Set REDIS_URL"],
+    [launch("worker", { REDIS_URL: `redis://:secret@${closed}` }), `Cannot use Redis at ${closed}`],
+  ] as const;
+  for (const [child, cause] of cases) {
+    expect(await child.exited).toBe(1);
+    expect(child.stderr()).toMatch(/^betarho: .*\n$/);
+    expect(child.stderr()).toContain(cause);
+    expect(child.stderr()).not.toContain("secret");
+  }
+});

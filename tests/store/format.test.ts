@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { readDataset } from "../../src/data/read-dataset.ts";
+import { DATASET_BLOB, decodeDataset, encodeDataset } from "../../src/store/datasets.ts";
+import { decodeBlob, decodeRecord, encodeBlob, payloadOf } from "../../src/store/format.ts";
+
+test("a blob is a header line and standard CBOR", () => {
+  const blob = Buffer.from(encodeBlob("cbor", { a: Float64Array.of(1) }));
+  expect(blob.toString("latin1", 0, 15)).toBe("betarho 1 cbor\n");
+  // RFC 8949: a map of one, the text "a". RFC 8746: tag 86, little-endian float64, over 8 bytes.
+  expect(payloadOf("cbor", blob).toString("hex")).toBe("b90001" + "6161" + "d856" + "48" + "000000000000f03f");
+});
+
+test("a view of shared memory is stored as its own values", () => {
+  const shared = new Float64Array(new SharedArrayBuffer(32));
+  shared.set([1, NaN, -Infinity, 4]);
+  expect(decodeBlob("cbor", encodeBlob("cbor", [shared.subarray(1, 3)]))).toEqual([Float64Array.of(NaN, -Infinity)]);
+});
+
+test("a dataset comes back as it was, whatever its text", async () => {
+  const csv = "participant,choice,reward,__proto__\n__proto__,1,5.5,é\n__proto__,,,x\n007,2,-3,🎰\n";
+  const dataset = await readDataset([{ name: "log.csv", bytes: Buffer.from(csv) }], {});
+  expect(decodeDataset(encodeDataset(dataset)[DATASET_BLOB])).toEqual(dataset);
+});
+
+test("a later format and a damaged item are told apart", () => {
+  expect(() => decodeBlob("json", Buffer.from("betarho 12 json\n{}"))).toThrow(/format 12.*Upgrade/);
+  expect(() => decodeBlob("json", Buffer.from("{}"))).toThrow(/damaged/);
+  expect(() => decodeRecord('{"format":1,"id')).toThrow(/damaged/);
+});

@@ -1,0 +1,48 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as { port: number };
+  await once(server.close(), "close");
+  return port;
+}
+
+async function launch(port, folder) {
+  const options = ["--bind", "127.0.0.1", "--port", String(port), "--dir", folder, "--save", "", "--appendonly", "yes"];
+  const server = spawn("redis-server", options, { stdio: ["ignore", "pipe", "inherit"] });
+  let output = "";
+  await new Promise((resolve, reject) => {
+    server.on("error", (cause) => reject(new Error("These tests need redis-server on PATH. Install it.", { cause })));
+    server.on("exit", () => reject(new Error(`redis-server did not start:\n${output}`)));
+    server.stdout.on("data", (chunk) => (output += chunk).includes("Ready to accept connections") && resolve(null));
+  });
+  return server;
+}
+
+/** A real Redis of the test's own, on a free loopback port. */
+export async function startRedis() {
+  const folder = mkdtempSync(join(tmpdir(), "betarho-redis-"));
+  const port = await freePort();
+  let server = await launch(port, folder);
+  async function halt() {
+    if (server.kill("SIGKILL")) await once(server, "exit");
+  }
+  return {
+    url: `redis://127.0.0.1:${port}`,
+    /** Kills it, leaving its files for `revive`. */
+    halt,
+    async revive() {
+      server = await launch(port, folder);
+    },
+    async stop() {
+      await halt();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { expect, test } from "vitest";
+import { InputError } from "../../src/notices.ts";
+import { Jobs } from "../../src/queue/jobs.ts";
+import { fitsIn } from "../../src/store/fits.ts";
+import { runJob } from "../../workers/run-job.ts";
+import { freshStorage, silent } from "../support/storage.ts";
+
+const soon = { timeout: 20_000, interval: 10 };
+const halfway = { stage: "sampling", fraction: 0.5 };
+
+async function begin(processor, mode = "local") {
+  const storage = await freshStorage(mode);
+  const jobs = new Jobs(storage.store, storage.queue);
+  const { id } = await jobs.submit({ kind: "fit", waitsFor: [] });
+  const stopping = new AbortController();
+  const run = () => Promise.reject(new Error("These processors use no threads."));
+  const ended = runJob(id, { storage, processor, run, log: silent, shutdown: stopping.signal });
+  return { id, jobs, stopping, ended, storage, read: () => fitsIn(storage.store).get(id) };
+}
+
+async function endless(_job, { signal, onProgress }) {
+  onProgress(halfway);
+  await once(signal, "abort");
+  throw signal.reason;
+}
+
+test("progress reaches the store, and cancelling reaches the processor", async () => {
+  const { id, jobs, ended, read } = await begin(endless);
+  await expect.poll(read, soon).toMatchObject({ status: "running", progress: halfway });
+  await jobs.cancel(id);
+  await ended;
+  expect((await read())?.status).toBe("cancelled");
+});
+
+test("a shutdown gives the job back", async () => {
+  const { stopping, ended, read } = await begin(endless);
+  await expect.poll(read, soon).toMatchObject({ progress: halfway });
+  stopping.abort(new Error("Shutting down."));
+  await expect(ended).rejects.toThrow("Shutting down.");
+  expect(await read()).toMatchObject({ status: "queued", progress: { fraction: 0 }, crashes: 0 });
+});
+
+test.each([
+  [new InputError("mendable", "Mend it."), "mendable"],
+  [new RangeError("Out of memory."), "internal_error"],
+])("%s fails the job with its reason", async (error, code) => {
+  const { ended, read } = await begin(() => Promise.reject(error));
+  await ended;
+  expect(await read()).toMatchObject({
+    status: "failed",
+    error: { code, message: expect.stringContaining(error.message) },
+  });
+});
+
+test("a result that is ready during an outage of Redis is stored when it ends", async () => {
+  let finish;
+  const { ended, read, storage } = await begin(() => new Promise((resolve) => (finish = resolve)), "redis");
+  await expect.poll(() => finish, soon).toBeDefined();
+  await storage.redis!.halt();
+  await expect.poll(storage.isAvailable, soon).toBe(false);
+  finish({});
+  await storage.redis!.revive();
+  await ended;
+  expect(await read()).toMatchObject({ status: "succeeded", attempt: 1 });
+});

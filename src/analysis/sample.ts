@@ -1,6 +1,7 @@
 import { linkOf, type Prior } from "../../models/parameters.ts";
 import { participantCount, type Likelihood } from "../engines/engine.ts";
 import { createChain, type DrawInfo } from "../inference/chain.ts";
+import { findBends, Warp } from "../inference/warp.ts";
 import { Random } from "../math/random.ts";
 import type { ParsedFitOptions } from "./fit-options.ts";
 import type { Draws } from "./fit-result.ts";
@@ -32,12 +33,18 @@ export function sample(
 ): void {
   const { likelihood, participants, prior, method, random } = input;
   const hierarchy = new ScalarHierarchy(likelihood, approximate(likelihood, participants, prior), prior);
+  const own = Array.from({ length: participants }, (_, participant) => POPULATION_VARIABLES + participant);
+  const warp = new Warp(
+    hierarchy.logDensity,
+    hierarchy.dimension,
+    findBends(hierarchy.logDensity, hierarchy.dimension, [own]),
+  );
   // Wider than the posterior, as R-hat requires.
   const initial = Float64Array.from({ length: hierarchy.dimension }, () => 4 * random.uniform() - 2);
-  const chain = createChain({ ...method, logDensity: hierarchy.logDensity, initial, random });
+  const chain = createChain({ ...method, logDensity: warp.logDensity, initial, random });
   for (let draw = -method.warmup; draw < method.draws; draw++) {
     const info = chain.step();
-    if (draw >= 0) hierarchy.locate(chain.position);
+    if (draw >= 0) hierarchy.locate(warp.unbend(chain.position));
     onStep(draw, hierarchy, info);
   }
 }

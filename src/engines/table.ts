@@ -58,14 +58,20 @@ export class Table implements Likelihood {
         packed = this.#packed;
         t = (place - packed[cell + CENTRE]) * packed[cell + SCALE];
       }
-      let value = packed[cell + STRIDE - 1];
-      let slope = 0;
-      for (let power = STRIDE - 2; power >= POWERS; power--) {
-        slope = slope * t + value;
-        value = value * t + packed[cell + power];
-      }
-      total += value;
-      gradientOut[participant] = slope * packed[cell + SCALE];
+      // Even and odd powers apart, so that four short chains of multiplications run side by side.
+      const square = t * t;
+      const at = cell + POWERS;
+      const even3 = packed[at + 8] * square + packed[at + 6];
+      const odd3 = packed[at + 9] * square + packed[at + 7];
+      const even2 = even3 * square + packed[at + 4];
+      const odd2 = odd3 * square + packed[at + 5];
+      const even1 = even2 * square + packed[at + 2];
+      const odd1 = odd2 * square + packed[at + 3];
+      const odd = odd1 * square + packed[at + 1];
+      const evenSlope = ((packed[at + 8] * square + even3) * square + even2) * square + even1;
+      const oddSlope = ((packed[at + 9] * square + odd3) * square + odd2) * square + odd1;
+      total += even1 * square + packed[at] + t * odd;
+      gradientOut[participant] = (odd + 2 * t * (evenSlope + t * oddSlope)) * packed[cell + SCALE];
     }
     return total;
   }

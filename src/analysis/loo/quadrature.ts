@@ -15,8 +15,10 @@ import { integrateTrials, type TrialIntegrals } from "./trial-integrals.ts";
 /** Enough for a Pareto k threshold of 0.7. */
 const MOST_POPULATION_DRAWS = 2500;
 const REFIT_DRAWS = 2000;
-/** Per task. With very few draws every k is high, and refitting everyone would take hours. */
+/** Per task. */
 const MOST_REFITS = 8;
+/** With fewer draws, k is often high by chance alone. */
+const LEAST_DRAWS_FOR_REFITS = 1000;
 const MOST_NODES = 4000;
 const EDGE_SHARE = 1e-4;
 /** The trapezoid rule's error falls at least as its square when the step is halved. */
@@ -60,7 +62,7 @@ export async function integrateLoo(input: LooInput, control: TaskControl): Promi
   const firstPointwise = evaluateGrids(engine, participants, grids);
   const results: ParticipantLoo[] = [];
   let offset = 0;
-  let refits = 0;
+  let refitsLeft = used < LEAST_DRAWS_FOR_REFITS ? 0 : MOST_REFITS;
   for (const [index, participant] of participants.entries()) {
     const checkpoint = (): void => control.checkpoint(index / participants.length);
     let grid = grids[index];
@@ -73,7 +75,7 @@ export async function integrateLoo(input: LooInput, control: TaskControl): Promi
       if (better && better.size <= MOST_NODES) {
         grid = better;
         pointwise = evaluateGrids(engine, [participant], [grid]);
-      } else if (!without && result.paretoK > paretoKThreshold(used) && refits++ < MOST_REFITS) {
+      } else if (!without && result.paretoK > paretoKThreshold(used) && refitsLeft-- > 0) {
         without = refitWithout(participant, await openTable(model), input, checkpoint);
       } else {
         results.push({ ...result, refitted: without !== undefined, accurate: !better });

@@ -1,7 +1,8 @@
-import { InputError } from "../../notices.ts";
+import { InputError, type Notice } from "../../notices.ts";
 import { checkLimit } from "../limits.ts";
 import { readCsv } from "./csv.ts";
 import { readJson } from "./json.ts";
+import type { TableOptions } from "./options.ts";
 import type { Table } from "./table.ts";
 
 export interface InputFile {
@@ -9,7 +10,7 @@ export interface InputFile {
   name: string;
   bytes: Uint8Array;
   /** Default: `json` if the name ends in .json, else `csv`. */
-  format?: "csv" | "json";
+  format?: "csv" | "json" | "jsonl" | "xlsx" | "zip";
 }
 
 export function decodeText({ name, bytes }: InputFile): string {
@@ -28,4 +29,13 @@ export function readTable(file: InputFile): Table {
   if (format === "csv") return readCsv(file.name, decodeText(file));
   checkLimit("jsonBytes", file.bytes.length, file.name);
   return readJson(file.name, decodeText(file));
+}
+
+export { readRows } from "./json.ts";
+
+export async function readTables(
+  files: readonly InputFile[],
+  _options: TableOptions,
+): Promise<{ tables: Table[]; warnings: Notice[] }> {
+  return { tables: files.map(readTable), warnings: [] };
 }

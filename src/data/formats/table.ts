@@ -10,11 +10,20 @@ export interface Table {
   positions: Uint32Array;
   /** Names may repeat or be empty, and a level may be unused. */
   columns: TableColumn[];
+  /** What separated the cells of a text file. */
+  delimiter?: string;
+  /** The sheet of a workbook. */
+  sheet?: string;
 }
 
 export interface TableColumn extends Column {
   /** The first row whose cell was a number with more digits than the format keeps. */
   roundedRow?: number;
+  /**
+   * The codes of the levels that only ever came from typed numbers (JSON, xlsx). Their text is JavaScript's, so a point
+   * in it is a decimal point. Absent if there are none.
+   */
+  numberCodes?: ReadonlySet<number>;
 }
 
 /** Numbers each distinct text, in order of first appearance. */

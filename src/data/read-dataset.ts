@@ -3,14 +3,17 @@ import { InputError, quoteSome, type Notice } from "../notices.ts";
 import { banditDataset } from "./bandit.ts";
 import { nameColumns, type NamedTable } from "./column-names.ts";
 import type { Dataset } from "./dataset.ts";
-import { readTable, type InputFile } from "./formats/index.ts";
+import { readTable, type InputFile as FormatFile } from "./formats/index.ts";
 import { readRows } from "./formats/json.ts";
 import type { Table } from "./formats/table.ts";
 import { checkLimit, checkShape } from "./limits.ts";
 import { Log } from "./log.ts";
 import type { ReadOptions } from "./read-options.ts";
 
-export type { InputFile };
+export interface InputFile extends FormatFile {
+  /** Default: `trials`. A `participants` file has one row per participant, and is joined to the trials by ID. */
+  role?: "trials" | "participants";
+}
 
 const interpreters = { bandit: banditDataset };
 

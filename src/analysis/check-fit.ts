@@ -5,6 +5,7 @@ import { InputError, quoteSome, type Notice } from "../notices.ts";
 import { modelOf, type ParsedFitOptions, type ResolvedFitOptions } from "./fit-options.ts";
 import { checkFixed, type EarlierFits } from "./fixed-values.ts";
 import { selectTrials, type Selection } from "./model-data.ts";
+import { checkRewardScale } from "./reward-scale.ts";
 
 export type { EarlierFit } from "./fixed-values.ts";
 
@@ -44,7 +45,11 @@ export function checkSelection({ dataset, options, earlier }: FitInput, selectio
   checkFixed(request, participants, earlier);
   checkSize(request, selection);
 
-  const warnings = [...checkAdvice(dataset, request, selection), ...unusedPriors(options)];
+  const warnings = [
+    ...checkRewardScale(dataset, selection.seen, request.task, options.task),
+    ...checkAdvice(dataset, request, selection),
+    ...unusedPriors(options),
+  ];
   if (selection.unscored.length > 0) {
     const message = `Left out, as all their selected trials are missed or forced: ${quoteSome(selection.unscored)}.`;
     warnings.push({ code: "participants_left_out", message });

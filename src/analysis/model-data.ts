@@ -7,6 +7,8 @@ import { sharedArray } from "../math/shared-array.ts";
 export interface Selection {
   /** 1 for each of the dataset's trials that is selected, made and not forced. */
   scored: Uint8Array;
+  /** 1 for each trial that the learner must see: each block up to its last scored trial. */
+  seen: Uint8Array;
   /** The dataset's index of each participant with a scored trial. */
   participants: number[];
   /** The IDs of those whose selected trials are all missed or forced. */
@@ -15,7 +17,7 @@ export interface Selection {
 
 export function selectTrials(dataset: Dataset, where: Where): Selection {
   const scored = selectRows(dataset.columns, dataset.choice.length, where);
-  const selection: Selection = { scored, participants: [], unscored: [] };
+  const selection: Selection = { scored, seen: new Uint8Array(scored.length), participants: [], unscored: [] };
   dataset.participants.forEach((id, participant) => {
     const [start, end] = dataset.participantStart.subarray(participant, participant + 2);
     const own = scored.subarray(start, end);
@@ -26,6 +28,10 @@ export function selectTrials(dataset: Dataset, where: Where): Selection {
     if (own.includes(1)) selection.participants.push(participant);
     else selection.unscored.push(id);
   });
+  for (let trial = scored.length - 1, scoredLater = 0; trial >= 0; trial--) {
+    selection.seen[trial] = scoredLater |= scored[trial];
+    if (dataset.startsBlock[trial]) scoredLater = 0;
+  }
   return selection;
 }
 
@@ -39,14 +45,9 @@ export function indexesOf(mask: Uint8Array): Uint32Array {
 
 type TrialArrays = Omit<ModelData, "learner" | "free" | "task" | "fixed">;
 
-/** Copies out what the learner must see: each block up to its last scored trial. */
+/** Copies out the trials that the learner must see. */
 export function extractTrials(dataset: Dataset, selection: Selection, task: Task): TrialArrays {
-  const needed = new Uint8Array(selection.scored.length);
-  for (let trial = needed.length - 1, scoredLater = 0; trial >= 0; trial--) {
-    needed[trial] = scoredLater |= selection.scored[trial];
-    if (dataset.startsBlock[trial]) scoredLater = 0;
-  }
-  const count = needed.reduce((sum, each) => sum + each, 0);
+  const count = selection.seen.reduce((sum, each) => sum + each, 0);
   const trials: TrialArrays = {
     participantStart: sharedArray(Uint32Array, selection.participants.length + 1),
     scoredStart: sharedArray(Uint32Array, selection.participants.length + 1),
@@ -64,7 +65,7 @@ export function extractTrials(dataset: Dataset, selection: Selection, task: Task
       trial < dataset.participantStart[participant + 1];
       trial++
     ) {
-      if (!needed[trial]) continue;
+      if (!selection.seen[trial]) continue;
       trials.startsBlock[copied] = dataset.startsBlock[trial];
       trials.choice[copied] = dataset.choice[trial];
       trials.reward[copied] = standardise(dataset.reward[trial], task);

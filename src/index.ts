@@ -8,7 +8,7 @@ import { datasetFromRows, readDataset as readFiles } from "./data/read-dataset.t
 import { readOptionsSchema, type ReadOptions } from "./data/read-options.ts";
 import { loadFiles, type FileSource } from "./library/files.ts";
 import { fitLocally, type FitControl } from "./library/fit-locally.ts";
-import { validate } from "./library/validate.ts";
+import { validate } from "./validate.ts";
 import { InputError } from "./notices.ts";
 
 export { InputError };

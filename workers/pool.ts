@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { SHARE_ENV } from "node:worker_threads";
 import { Piscina } from "piscina";
-import type { RunOptions, TaskRunner } from "../src/analysis/task-runner.ts";
+import type { RunOptions } from "../src/analysis/task-runner.ts";
 import type { Backend } from "../src/engines/backend.ts";
 import { InputError } from "../src/notices.ts";
 import { createChannel, requestStop, readProgress } from "./channel.ts";
@@ -15,10 +15,23 @@ export interface PoolOptions {
   threads: number;
   /** Default: the addon if it loads, else wasm. */
   backend?: Backend["name"];
+  /** Ends a thread that has been idle for so many milliseconds. Only for threads that load no TensorFlow. */
+  idleTimeout?: number;
 }
 
+export interface PoolRunOptions extends RunOptions {
+  /** Buffers of the input that move to the thread in place of a copy. The caller can use them no more. */
+  transfer?: ArrayBuffer[];
+}
+
+export type PoolRunner = <Name extends keyof ThreadTasks>(
+  name: Name,
+  input: Parameters<ThreadTasks[Name]>[0],
+  options?: PoolRunOptions,
+) => Promise<Awaited<ReturnType<ThreadTasks[Name]>>>;
+
 export interface Pool {
-  run: TaskRunner<ThreadTasks>;
+  run: PoolRunner;
   /** Starts every thread and loads TensorFlow in it. */
   warmUp: () => Promise<Backend>;
   /** Cancels what is running, waits for it to stop, and ends the threads. */
@@ -27,13 +40,13 @@ export interface Pool {
 
 const PROGRESS_INTERVAL_MS = 50;
 
-export function createPool({ threads, backend }: PoolOptions): Pool {
+export function createPool({ threads, backend, idleTimeout = Infinity }: PoolOptions): Pool {
   // Named per task, not per pool, so that a module that fails to load rejects the task instead of stranding it.
   const filename = createRequire(import.meta.url).resolve("#thread");
   const piscina = new Piscina<ThreadRequest, ThreadReply>({
     minThreads: 0,
     maxThreads: threads,
-    idleTimeout: Infinity,
+    idleTimeout,
     stricterFIFO: true,
     recordTiming: false,
     // The backend sets TensorFlow's variables, which native code reads from the process, not from a thread's copy.
@@ -44,13 +57,13 @@ export function createPool({ threads, backend }: PoolOptions): Pool {
   const active = new Map<Promise<ThreadReply>, (reason: unknown) => void>();
   let closing: Promise<void> | undefined;
 
-  async function run(name: keyof ThreadTasks, input: unknown, options: RunOptions = {}): Promise<unknown> {
-    const { signal, onProgress } = options;
+  async function run(name: keyof ThreadTasks, input: unknown, options: PoolRunOptions = {}): Promise<unknown> {
+    const { signal, onProgress, transfer } = options;
     signal?.throwIfAborted();
     if (closing) throw new Error("The thread pool is closed.");
 
     const channel = createChannel();
-    const pending = piscina.run({ name, input, channel, backend }, { filename });
+    const pending = piscina.run({ name, input, channel, backend }, { filename, transferList: transfer as never });
     const timer = onProgress && setInterval(() => onProgress(readProgress(channel)), PROGRESS_INTERVAL_MS);
     const onAbort = (): void => active.get(pending)?.(signal?.reason);
     signal?.addEventListener("abort", onAbort);
@@ -78,7 +91,7 @@ export function createPool({ threads, backend }: PoolOptions): Pool {
   }
 
   const pool: Pool = {
-    run: run as TaskRunner<ThreadTasks>,
+    run: run as PoolRunner,
     async warmUp() {
       const [loaded] = await Promise.all(Array.from({ length: threads }, () => pool.run("warmUp", undefined)));
       return loaded;

@@ -1,9 +1,12 @@
 // What each thread of a pool runs.
+import { move, transferableSymbol, valueSymbol } from "piscina";
 import type { Task } from "../src/analysis/task-runner.ts";
 import { loadBackend, type Backend } from "../src/engines/backend.ts";
 import { InputError, type Notice } from "../src/notices.ts";
+import type { EncodedDataset } from "../src/store/datasets.ts";
 import { controlOver, type Channel } from "./channel.ts";
 import { threadTasks, type ThreadTasks } from "./thread-tasks.ts";
+import { buffersOf } from "./transfer.ts";
 
 export interface ThreadRequest {
   name: keyof ThreadTasks;
@@ -15,13 +18,20 @@ export interface ThreadRequest {
 /** An InputError crosses as data, since a structured clone drops an error's class and code. */
 export type ThreadReply = { output: unknown } | { refusal: Notice };
 
+/** A copy of a large dataset would hold up the thread that receives it. */
+function moved(output: EncodedDataset): ThreadReply {
+  const transfer = { [transferableSymbol]: buffersOf(Object.values(output.blobs)), [valueSymbol]: { output } };
+  return move(transfer as never) as unknown as ThreadReply;
+}
+
 export default async function runTask({ name, input, channel, backend }: ThreadRequest): Promise<ThreadReply> {
   const control = controlOver(channel);
   control.checkpoint(0);
   if (backend) await loadBackend(backend);
   const task: Task = threadTasks[name];
   try {
-    return { output: await task(input as never, control) };
+    const output = await task(input as never, control);
+    return name === "readUpload" ? moved(output as EncodedDataset) : { output };
   } catch (error) {
     if (error instanceof InputError) return { refusal: { code: error.code, message: error.message } };
     throw error;

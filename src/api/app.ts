@@ -9,6 +9,7 @@ import { parseJsonBody } from "./json-body.ts";
 import { addDocumentation } from "./openapi.ts";
 import { Problem, problemOf, problemResponses, redisDown, sendProblem } from "./problems.ts";
 import { addResultRoutes } from "./results.ts";
+import { addUploadRoute } from "./upload/route.ts";
 
 /** Room for a fixed value for each of the most participants a dataset may have. */
 const LARGEST_REQUEST = 10_000_000;
@@ -62,6 +63,7 @@ async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
   api.addHook("onRoute", ({ schema }) => {
     if (schema) schema.querystring ??= z.strictObject({});
   });
+  void api.register((scope) => addUploadRoute(scope, context));
   addDatasetRoutes(api, context);
   api.get(
     "/models",

@@ -19,7 +19,7 @@ export type Api = FastifyInstance<
 
 export interface ApiContext {
   storage: Storage;
-  /** Runs uploads and checks, on threads that no fit uses. */
-  run: Pool["run"];
+  /** Runs an upload or a check of so many bytes, on a thread that neither a fit nor far larger work holds up. */
+  runnerFor: (bytes: number) => Pool["run"];
   log: Logger;
 }

@@ -40,14 +40,16 @@ export function notFound(noun: string, id: string, status = 404): Problem {
 export const redisDown = (): Problem =>
   new Problem(503, "redis_unreachable", "The service cannot reach Redis. Try again when it is back.");
 
+export function unsupportedType({ routeOptions, headers }: FastifyRequest): Problem {
+  const accepted = (routeOptions.schema?.consumes ?? ["application/json"]).join(" or ");
+  const given = headers["content-type"]?.slice(0, 80);
+  const cause = given ? `This route does not take ${JSON.stringify(given)}` : "The body has no Content-Type";
+  return new Problem(415, "unsupported_media_type", `${cause}. Set the Content-Type header to ${accepted}.`);
+}
+
 function fastifyProblem(error: FastifyError, request: FastifyRequest): Problem | undefined {
-  const { bodyLimit, schema } = request.routeOptions;
-  if (error.code === "FST_ERR_CTP_INVALID_MEDIA_TYPE") {
-    const accepted = (schema?.consumes ?? ["application/json"]).join(" or ");
-    const given = request.headers["content-type"]?.slice(0, 80);
-    const cause = given ? `This route does not take ${JSON.stringify(given)}` : "The body has no Content-Type";
-    return new Problem(415, "unsupported_media_type", `${cause}. Set the Content-Type header to ${accepted}.`);
-  }
+  const { bodyLimit } = request.routeOptions;
+  if (error.code === "FST_ERR_CTP_INVALID_MEDIA_TYPE") return unsupportedType(request);
   if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE") {
     const detail = `The body is over this route's limit of ${bodyLimit / 1e6} MB. Send less in one request.`;
     return new Problem(413, "too_large", detail);
@@ -56,12 +58,13 @@ function fastifyProblem(error: FastifyError, request: FastifyRequest): Problem |
   return statusCode < 500 ? new Problem(statusCode, "invalid_request", `${error.message}.`) : undefined;
 }
 
+const inputStatuses: Record<string, number> = { invalid_request: 400, too_large: 413 };
+
 /** Gives `undefined` for an error that nobody foresaw. */
 export function problemOf(error: Error, request: FastifyRequest): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error instanceof z.ZodError) return new Problem(400, "invalid_request", explainIssues(error));
-  if (error instanceof InputError)
-    return new Problem(error.code === "too_large" ? 413 : 422, error.code, error.message);
+  if (error instanceof InputError) return new Problem(inputStatuses[error.code] ?? 422, error.code, error.message);
   if (error instanceof FormatError) return new Problem(500, "unknown_format", error.message);
   return fastifyProblem(error as FastifyError, request);
 }

@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { createPool } from "../../workers/pool.ts";
+import { createPool, type Pool } from "../../workers/pool.ts";
 import { startInSteps, type Running } from "../../workers/process.ts";
 import { startWorker } from "../../workers/worker.ts";
 import { InputError } from "../notices.ts";
@@ -10,8 +10,11 @@ import { fitsIn } from "../store/fits.ts";
 import { FormatError } from "../store/format.ts";
 import { createApi } from "./app.ts";
 
-/** Two, so that one large upload does not hold up every other request. */
-const REQUEST_THREADS = 2;
+const QUICK_THREADS = 2;
+/** Work on more than this takes a second or longer. It gets one thread, which also bounds the memory it needs. */
+const MOST_QUICK_BYTES = 16_000_000;
+/** Ending that thread gives its memory back. */
+const BULK_IDLE_MS = 1000;
 
 async function resumeJobs({ store, queue }: Storage, log: Logger): Promise<void> {
   const jobs = new Jobs(store, queue);
@@ -32,9 +35,12 @@ export function startService(settings: Settings, log: Logger): Promise<Running &
     log.info(redisUrl ? "Keeping data in Redis" : `Keeping data in ${dataFolder}`);
     if (workers === 0 && !redisUrl) log.warn("With no workers and no Redis, fits wait until a restart with workers");
 
-    const pool = createPool({ threads: REQUEST_THREADS });
-    onClose(pool.close);
-    const [api] = await Promise.all([createApi({ storage, run: pool.run, log }), pool.run("wake", undefined)]);
+    const quick = createPool({ threads: QUICK_THREADS });
+    onClose(quick.close);
+    const bulk = createPool({ threads: 1, idleTimeout: BULK_IDLE_MS });
+    onClose(bulk.close);
+    const runnerFor = (bytes: number): Pool["run"] => (bytes > MOST_QUICK_BYTES ? bulk : quick).run;
+    const [api] = await Promise.all([createApi({ storage, runnerFor, log }), quick.run("wake", undefined)]);
     if (workers > 0) onClose((await startWorker(storage, settings, log)).close);
 
     onClose(() => api.close());

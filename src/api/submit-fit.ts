@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { z } from "zod";
+import { buffersOf } from "../../workers/transfer.ts";
 import { earlierFitIds, fitOptionsSchema } from "../analysis/fit-options.ts";
 import { InputError } from "../notices.ts";
 import { earlierJobError, Jobs } from "../queue/jobs.ts";
@@ -19,7 +20,7 @@ const SEEDS = 2 ** 31;
 /** Checks all that can be checked, and only then queues the fit. */
 export async function submitFit(
   { dataset: datasetId, seed = randomInt(SEEDS), ...options }: z.output<typeof fitRequestSchema>,
-  { storage: { store, queue }, run }: ApiContext,
+  { storage: { store, queue }, runnerFor }: ApiContext,
 ): Promise<FitRecord> {
   const datasets = datasetsIn(store);
   const dataset = (await datasets.get(datasetId)) && (await datasets.getBlob(datasetId, DATASET_BLOB));
@@ -39,7 +40,8 @@ export async function submitFit(
     earlier[id] = stored;
   }
 
-  const checked = await run("checkStoredFit", { dataset, options: { ...options, seed }, earlier });
+  const input = { dataset, options: { ...options, seed }, earlier };
+  const checked = await runnerFor(dataset.length)("checkStoredFit", input, { transfer: buffersOf([dataset]) });
   return new Jobs(store, queue).submit<FitRecord>(
     { kind: "fit", waitsFor, dataset: datasetId, request: checked.request, warnings: checked.warnings },
     encodeParticipants(checked.participants),

@@ -1,5 +1,6 @@
 // Turns flags into a fit request. Checking it is left to the request's schema, so that errors read as the API's do.
 import { numberIn } from "../data/cells.ts";
+import { isFields, withField, type Fields } from "../named-options.ts";
 import { InputError, quoteSome } from "../notices.ts";
 import { parseWhere } from "./where-flag.ts";
 
@@ -21,19 +22,7 @@ export interface RequestFlags {
   seed?: number;
 }
 
-type Fields = Record<string, unknown>;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** A copy with one field replaced. Computed keys are own properties, whatever their name. */
-function withField(fields: unknown, [key, ...rest]: readonly string[], value: unknown): Fields {
-  const copy = isFields(fields) ? fields : {};
-  return { ...copy, [key]: rest.length > 0 ? withField(copy[key], rest, value) : value };
-}
-
-function splitSetting(flag: string, setting: string, example: string): [name: string, text: string] {
+export function splitSetting(flag: string, setting: string, example: string): [name: string, text: string] {
   const parts = /^([^=]+)=(.+)$/s.exec(setting);
   if (parts) return [parts[1].trim(), parts[2].trim()];
   throw new InputError(

@@ -4,8 +4,8 @@ import type { FitResult } from "../analysis/fit-result.ts";
 import type { DatasetDescription } from "../data/describe.ts";
 import { decodeText } from "../data/formats/index.ts";
 import { loadFiles } from "../library/files.ts";
+import { isFields } from "../named-options.ts";
 import { InputError } from "../notices.ts";
-import { isFields } from "./request-flags.ts";
 
 export const OUTPUT_FORMAT_VERSION = 1;
 

@@ -1,5 +1,6 @@
 import { numberIn } from "../data/cells.ts";
 import type { Where } from "../data/where.ts";
+import { exactNumberOrText } from "../named-options.ts";
 import { InputError, quoteSome } from "../notices.ts";
 
 type Condition = Where[string];
@@ -7,14 +8,12 @@ type Condition = Where[string];
 const FORMS = "Write column=value, column=a,b, column!=a,b, column=1..5, column>=1 or column<=5.";
 
 function badWhere(flag: string, remedy: string): InputError {
-  return new InputError("invalid_request", `Cannot read --where ${quoteSome([flag])}. ${remedy}`);
+  return new InputError("invalid_request", `Cannot read the condition ${quoteSome([flag])}. ${remedy}`);
 }
 
-/** A number only if nothing is lost by making it one, so that 007 stays text. IDs are always text. */
+/** IDs are always text. */
 function valueOf(column: string, text: string): string | number {
-  return column !== "participant" && Number.isFinite(numberIn(text)) && String(Number(text)) === text
-    ? Number(text)
-    : text;
+  return column === "participant" ? text : exactNumberOrText(text);
 }
 
 function conditionOf(flag: string, column: string, operator: string, text: string): Condition {
@@ -36,7 +35,7 @@ function onlyBound(condition: Condition): "min" | "max" | undefined {
   return keys === "min" || keys === "max" ? keys : undefined;
 }
 
-/** Turns the `--where` flags into a request's `where`. */
+/** Turns `--where` or `--keep` flags into conditions. */
 export function parseWhere(flags: readonly string[]): Where {
   const conditions = new Map<string, Condition>();
   for (const flag of flags) {

@@ -10,7 +10,7 @@ import { runFit } from "../analysis/fit.ts";
 import { planFit } from "../analysis/plan-fit.ts";
 import type { Progress } from "../analysis/task-runner.ts";
 import type { Dataset } from "../data/dataset.ts";
-import { validate } from "./validate.ts";
+import { validate } from "../validate.ts";
 
 export interface FitControl {
   /** Stops the fit, which then rejects with the signal's reason. */
@@ -53,7 +53,7 @@ export async function fitLocally(
   signal?.throwIfAborted();
   validate(threadsSchema, { threads });
   const parsed = validate(fitOptionsSchema, given);
-  const options = { ...parsed, seed: parsed.seed ?? randomInt(2 ** 32) };
+  const options = { ...parsed, seed: parsed.seed ?? randomInt(2 ** 31) };
   const earlier: Record<string, EarlierFit> = Object.create(null);
   for (const name of earlierFitIds(options)) earlier[name] = earlierFitOf(name, await findEarlier(name));
 

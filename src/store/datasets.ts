@@ -1,4 +1,4 @@
-import type { Dataset } from "../data/dataset.ts";
+import type { Column, Dataset } from "../data/dataset.ts";
 import type { DatasetDescription } from "../data/describe.ts";
 import { Collection } from "./collection.ts";
 import { decodeBlob, encodeBlob } from "./format.ts";
@@ -21,10 +21,19 @@ export function datasetsIn(store: Store): Collection<DatasetRecord> {
   return new Collection(store, "ds");
 }
 
+/** Most columns have few levels, so their codes are stored in one or two bytes. */
+function narrowCodes({ levels, codes }: Column): Uint8Array | Uint16Array | Uint32Array {
+  if (levels.length <= 2 ** 8) return new Uint8Array(codes);
+  return levels.length <= 2 ** 16 ? new Uint16Array(codes) : codes;
+}
+
 export function encodeDataset(dataset: Dataset): Blobs {
-  return { [DATASET_BLOB]: encodeBlob("cbor", dataset) };
+  const columns = dataset.columns.map((column) => ({ ...column, codes: narrowCodes(column) }));
+  return { [DATASET_BLOB]: encodeBlob("cbor", { ...dataset, columns }) };
 }
 
 export function decodeDataset(blob: Uint8Array): Dataset {
-  return decodeBlob("cbor", blob) as Dataset;
+  const dataset = decodeBlob("cbor", blob) as Dataset;
+  for (const column of dataset.columns) column.codes = new Uint32Array(column.codes);
+  return dataset;
 }

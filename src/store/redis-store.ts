@@ -1,5 +1,6 @@
 // A store in Redis: a hash per item, holding its record and blobs, and a sorted set of IDs per prefix.
 import type { Redis } from "ioredis";
+import { InputError } from "../notices.ts";
 import { prefixOf } from "./ids.ts";
 import type { Store } from "./store.ts";
 
@@ -16,6 +17,9 @@ redis.call("UNLINK", KEYS[1])
 redis.call("ZREM", KEYS[2], ARGV[1])
 return record`;
 
+/** Redis answers a longer value by dropping the connection, with every request on it (`proto-max-bulk-len`). */
+const LONGEST_VALUE = 512 * 2 ** 20;
+
 const itemKey = (id: string): string => `betarho:item:${id}`;
 const indexKey = (prefix: string): string => `betarho:index:${prefix}`;
 
@@ -28,6 +32,10 @@ export function createRedisStore(redis: Redis): Store {
     readBlob: async (id, name) => (await redis.hgetBuffer(itemKey(id), `blob:${name}`)) ?? undefined,
 
     async swap(id, { expected = "", record, blobs = {} }) {
+      if (Object.values(blobs).some((blob) => blob.length > LONGEST_VALUE)) {
+        const remedy = "Leave out the columns that no fit needs, or split the study.";
+        throw new InputError("too_large", `Stored, this would pass the 512 MB that Redis allows one value. ${remedy}`);
+      }
       // ioredis sends a Buffer as bytes, but any other Uint8Array as text.
       const fields = Object.entries(blobs).flatMap(([name, blob]) => [
         `blob:${name}`,

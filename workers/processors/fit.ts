@@ -3,6 +3,7 @@ import { InputError } from "../../src/notices.ts";
 import { earlierJobError } from "../../src/queue/jobs.ts";
 import { DATASET_BLOB, datasetsIn } from "../../src/store/datasets.ts";
 import { fitsIn, loadEarlierFit, type FitRecord, type StoredEarlierFits } from "../../src/store/fits.ts";
+import { buffersOf } from "../transfer.ts";
 import type { Processor } from "./processor.ts";
 
 export const processFit: Processor = async (job, { store, run, signal, onProgress }) => {
@@ -27,7 +28,7 @@ export const processFit: Processor = async (job, { store, run, signal, onProgres
     earlier[id] = stored;
   }
 
-  const plan = await run("planStoredFit", { dataset, request, earlier }, { signal });
+  const plan = await run("planStoredFit", { dataset, request, earlier }, { signal, transfer: buffersOf([dataset]) });
   const result = await runFit(plan, { run, signal, onProgress });
   return run("encodeFitResult", result, { signal });
 };

@@ -1,11 +1,11 @@
-import type { Progress, TaskRunner } from "../../src/analysis/task-runner.ts";
+import type { Progress } from "../../src/analysis/task-runner.ts";
 import type { Job } from "../../src/store/job.ts";
 import type { Blobs, Store } from "../../src/store/store.ts";
-import type { ThreadTasks } from "../thread-tasks.ts";
+import type { PoolRunner } from "../pool.ts";
 
 export interface JobContext {
   store: Store;
-  run: TaskRunner<ThreadTasks>;
+  run: PoolRunner;
   signal: AbortSignal;
   onProgress: (progress: Progress) => void;
 }

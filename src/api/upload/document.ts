@@ -1,0 +1,48 @@
+// The upload route in OpenAPI. Its request is a stream, which receive.ts checks, so the route itself has no such schemas.
+import { z } from "zod";
+import { readOptionsSchema } from "../../data/read-options.ts";
+import { documentRoute } from "../openapi.ts";
+import { FORM, mainTypes } from "./media-types.ts";
+
+const file = z.string().meta({ format: "binary" });
+
+const formSchema = z.object({
+  files: z.array(file).describe("The logs: CSV, TSV, JSON, JSON Lines, xlsx or zip. Any field name will do."),
+  participants: file.optional().describe("A table with one row per participant, joined by ID."),
+  options: readOptionsSchema.optional().meta({ examples: [{ kind: "bandit" }] }),
+});
+
+const examples: Record<string, z.ZodType> = {
+  "text/csv": z.string().meta({ examples: ["participant,choice,reward\np1,1,52\np1,2,47\n"] }),
+  "application/json": z.array(z.looseObject({})).meta({ examples: [[{ participant: "p1", choice: 1, reward: 52 }]] }),
+};
+
+function querySchema(): z.ZodType {
+  const { columns, arms, missed, keep: _, ...scalars } = readOptionsSchema.shape;
+  const text = (description = ""): z.ZodType => z.string().optional().describe(description);
+  const mapping = Object.entries(columns.unwrap().shape).map(([role, { description }]) => [
+    `columns.${role}`,
+    text(role === "participant" ? "The column of IDs." : description),
+  ]);
+  return z.object({
+    options: text("All read options as one JSON object, as in a form. An option given by name overrides it."),
+    filename: text("The name of a body that is not a form. It gives the format where the Content-Type does not."),
+    ...Object.fromEntries(mapping),
+    "columns.participant.fromFileName": z.literal("true").optional().describe("Take the ID from each file's name."),
+    "columns.participant.after": text("Of the file's name, keep what follows this text."),
+    "columns.participant.before": text("Of the file's name, keep what precedes this text."),
+    arms: text(`${arms.description} Separated by commas.`),
+    missed: text(`${missed.description} Separated by commas.`),
+    ...scalars,
+  });
+}
+
+export const documentUpload: typeof documentRoute = (route) => {
+  const { schema, url } = documentRoute({ ...route, schema: { ...route.schema, querystring: querySchema() } });
+  const bodies: [string, z.ZodType][] = [...mainTypes.keys()].map((type) => [type, examples[type] ?? file]);
+  const content = [[FORM, formSchema] as const, ...bodies].map(([type, body]) => [
+    type,
+    { schema: z.toJSONSchema(body, { io: "input" }) },
+  ]);
+  return { url, schema: { ...schema, body: { content: Object.fromEntries(content) } } };
+};

@@ -1,0 +1,137 @@
+// Turns a request into files and read options. Nothing here looks inside a file.
+import type { Readable } from "node:stream";
+import { MIMEType } from "node:util";
+import type { FastifyRequest } from "fastify";
+import { checkLimit, limits } from "../../data/limits.ts";
+import type { InputFile } from "../../data/read-dataset.ts";
+import { readOptionsSchema, type ReadOptions } from "../../data/read-options.ts";
+import { readOptionsFrom, type NamedOption } from "../../named-options.ts";
+import { InputError, quoteSome } from "../../notices.ts";
+import { parseJson } from "../json-body.ts";
+import { Problem, unsupportedType } from "../problems.ts";
+import { FORM, formatOfType } from "./media-types.ts";
+
+export interface Upload {
+  files: InputFile[];
+  options: ReadOptions;
+  /** Holds the bytes of every file. */
+  buffer: ArrayBuffer;
+  /** To add to a refusal, where the request left the format open. */
+  hint?: string;
+}
+
+const MOST_OPTION_BYTES = 1_000_000;
+const MOST_OPTION_FIELDS = 100;
+const UNTYPED_HINT =
+  "The body was read as CSV. If it is not, set its Content-Type or add ?filename=log.xlsx. " +
+  "With curl, send a file by --data-binary, as -d removes line breaks.";
+
+const invalid = (detail: string): Problem => new Problem(400, "invalid_request", detail);
+
+/** One buffer for a whole request: chunks are copied once, as they come, and memory is used only where written. */
+class Receiver {
+  readonly bytes: Buffer<ArrayBuffer>;
+  #used = 0;
+
+  constructor({ headers }: FastifyRequest) {
+    const size = Number(headers["content-length"] ?? limits.bytes);
+    checkLimit("bytes", size, "The upload");
+    this.bytes = Buffer.allocUnsafeSlow(size);
+  }
+
+  async take(stream: Readable): Promise<Buffer> {
+    const start = this.#used;
+    // Destroying the stream would cut the connection before the refusal is sent.
+    for await (const chunk of stream.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      checkLimit("bytes", this.#used + chunk.length, "The upload");
+      this.#used += chunk.copy(this.bytes, this.#used);
+    }
+    return this.bytes.subarray(start, this.#used);
+  }
+}
+
+function optionsOf(fields: readonly NamedOption[]): ReadOptions {
+  const json = fields.filter(([name]) => name === "options");
+  if (json.length > 1) throw invalid("`options` is given twice. Put all of them in one JSON object.");
+  const named = fields.filter(([name]) => name !== "options");
+  return readOptionsFrom(json.length > 0 ? parseJson(json[0][1], "`options`") : {}, named);
+}
+
+async function receiveForm(request: FastifyRequest, query: readonly NamedOption[]): Promise<Upload> {
+  const receiver = new Receiver(request);
+  const files: InputFile[] = [];
+  const fields = [...query];
+  // Every part is taken as a file, so that none is cut short or parsed on the way.
+  const parts = request.files({
+    isPartAFile: () => true,
+    preservePath: true,
+    limits: { parts: Infinity, fileSize: Infinity },
+  });
+  let count = 0;
+  for await (const { fieldname = "", filename, mimetype, file } of parts) {
+    checkLimit("files", ++count - MOST_OPTION_FIELDS, "The upload");
+    const bytes = await receiver.take(file);
+    if (!filename && bytes.length === 0) continue; // A form's input that was left blank.
+    if (filename && fieldname !== "options") {
+      // Browsers and curl write a quote as %22 (HTML, "multipart/form-data encoding algorithm").
+      const name = filename.replaceAll("%22", '"');
+      // Clients guess types badly, so one counts only where the name has no extension.
+      const format = name.includes(".") ? undefined : formatOfType.get(mimetype);
+      files.push({ name, bytes, format, role: fieldname === "participants" ? "participants" : "trials" });
+      checkLimit("files", files.length, "The upload");
+    } else if (fieldname !== "options" && !Object.hasOwn(readOptionsSchema.shape, fieldname.split(".")[0])) {
+      const remedy = "Check its spelling, or give it a file name (with curl, put @ before the path).";
+      throw invalid(`The form's field ${quoteSome([fieldname])} is neither an option nor a file. ${remedy}`);
+    } else if (bytes.length > MOST_OPTION_BYTES || fields.length >= MOST_OPTION_FIELDS) {
+      const limit = `${MOST_OPTION_FIELDS} fields of ${MOST_OPTION_BYTES / 1e6} MB`;
+      throw new Problem(413, "too_large", `The options are over the limit of ${limit}. Send fewer.`);
+    } else {
+      fields.push([fieldname, new TextDecoder().decode(bytes)]);
+    }
+  }
+  if (files.length === 0) throw invalid("The form has no file. Add the log, as with curl -F file=@log.csv.");
+  return { files, options: optionsOf(fields), buffer: receiver.bytes.buffer };
+}
+
+async function receiveBody(request: FastifyRequest, query: readonly NamedOption[], type?: MIMEType): Promise<Upload> {
+  if (type && !formatOfType.has(type.essence)) throw unsupportedType(request);
+  const format = type && formatOfType.get(type.essence);
+  const filename = query.find(([name]) => name === "filename")?.[1];
+  const options = optionsOf(query.filter(([name]) => name !== "filename"));
+  if (!filename && typeof options.columns?.participant === "object") {
+    throw invalid("The participant is to come from the file's name, but a body has none. Add ?filename=NAME.");
+  }
+  const charset = type?.params.get("charset");
+  // `file --mime` says "binary" of anything that is not text.
+  if (charset && charset !== "binary") options.encoding ??= charset;
+
+  const receiver = new Receiver(request);
+  const bytes = await receiver.take(request.raw);
+  if (!type && bytes.length === 0) throw invalid("There is no body. Send the log as the body, or as a form's files.");
+  return {
+    files: [{ name: filename || `upload.${format ?? "csv"}`, bytes, format }],
+    options,
+    buffer: receiver.bytes.buffer,
+    hint: format || filename ? undefined : UNTYPED_HINT,
+  };
+}
+
+export async function receiveUpload(request: FastifyRequest): Promise<Upload> {
+  const { "content-type": header, "content-encoding": compression = "identity" } = request.headers;
+  const query = Object.entries(request.query as Record<string, string | string[]>).flatMap(([name, texts]) =>
+    [texts].flat().map((text): NamedOption => [name, text]),
+  );
+  try {
+    if (compression !== "identity") {
+      throw new Problem(415, "unsupported_media_type", "Content-Encoding is not supported. Send a zip file instead.");
+    }
+    const type = header === undefined ? undefined : new MIMEType(header);
+    return await (type?.essence === FORM ? receiveForm(request, query) : receiveBody(request, query, type));
+  } catch (error) {
+    // The rest is read and dropped, as many clients look for no answer until they have sent everything.
+    request.raw.unpipe().resume();
+    if (error instanceof Problem || error instanceof InputError) throw error;
+    const remedy = "Send it again, and let the client write a form's Content-Type and boundaries.";
+    throw invalid(`The upload is malformed or was cut short (${(error as Error).message}). ${remedy}`);
+  }
+}

@@ -1,0 +1,56 @@
+import multipart from "@fastify/multipart";
+import { z } from "zod";
+import { InputError } from "../../notices.ts";
+import { datasetsIn } from "../../store/datasets.ts";
+import type { Api, ApiContext } from "../context.ts";
+import { datasetSchema, showDataset } from "../datasets.ts";
+import { problemResponses } from "../problems.ts";
+import { documentUpload } from "./document.ts";
+import { FORM, mainTypes } from "./media-types.ts";
+import { receiveUpload, type Upload } from "./receive.ts";
+
+/** About how many times longer a zip or a workbook takes to read than CSV of the same size. */
+const PACKED_COST = 20;
+
+function workOf({ files }: Upload): number {
+  return files.reduce((sum, { name, format, bytes }) => {
+    const packed = /(zip|xlsx)$/i.test(format ?? name);
+    return sum + bytes.length * (packed ? PACKED_COST : 1);
+  }, 0);
+}
+
+/** Needs a scope of its own, where a body stays a stream until the handler takes it. */
+export async function addUploadRoute(api: Api, { storage, runnerFor }: ApiContext): Promise<void> {
+  api.removeAllContentTypeParsers();
+  api.addContentTypeParser("*", (_request, _stream, done) => done(null));
+  await api.register(multipart);
+
+  api.post(
+    "/datasets",
+    {
+      config: { swaggerTransform: documentUpload },
+      schema: {
+        tags: ["datasets"],
+        operationId: "createDataset",
+        summary: "Upload a choice log",
+        description:
+          "One row per trial, with a participant, a choice and a reward. Send one file as the body, or any number " +
+          "as a form. The `charset` of a body's Content-Type acts as `encoding`. An unknown option is refused.",
+        consumes: [FORM, ...mainTypes.keys()],
+        querystring: z.unknown(),
+        response: { 201: datasetSchema, ...problemResponses },
+      },
+    },
+    async (request, reply) => {
+      const upload = await receiveUpload(request);
+      const { files, options, buffer, hint } = upload;
+      const reading = runnerFor(workOf(upload))("readUpload", { files, options }, { transfer: [buffer] });
+      const { description, blobs } = await reading.catch((error: unknown) => {
+        throw hint && error instanceof InputError ? new InputError(error.code, `${error.message} ${hint}`) : error;
+      });
+      const createdAt = new Date().toISOString();
+      const record = await datasetsIn(storage.store).create({ createdAt, description }, blobs);
+      return reply.code(201).header("location", `/v1/datasets/${record.id}`).send(showDataset(record));
+    },
+  );
+}

@@ -4,9 +4,9 @@ import type { FitOptions as RequestOptions, ResolvedFitOptions } from "./analysi
 import type { Draws, Loo, LooUnit, Summary } from "./analysis/fit-result.ts";
 import type { Dataset as Trials } from "./data/dataset.ts";
 import { describeDataset, type DatasetDescription } from "./data/describe.ts";
-import { datasetFromRows, readDataset as readFiles } from "./data/read-dataset.ts";
+import { datasetFromRows } from "./data/read-dataset.ts";
 import { readOptionsSchema, type ReadOptions } from "./data/read-options.ts";
-import { loadFiles, type FileSource } from "./library/files.ts";
+import { readStudy, type FileSource } from "./library/files.ts";
 import { fitLocally, type FitControl } from "./library/fit-locally.ts";
 import { validate } from "./validate.ts";
 import { InputError } from "./notices.ts";
@@ -44,13 +44,14 @@ function publish(trials: Trials): Dataset {
   return dataset;
 }
 
-/** Reads one study from CSV or JSON files, each given as a path or as `{name, bytes}`. */
+/** Reads one study from files, each given as `{name, bytes}` or as the path of a file or a folder. */
 export async function readDataset(
   files: FileSource | readonly FileSource[],
-  options: ReadOptions = {},
+  options: ReadOptions & { participants?: FileSource } = {},
 ): Promise<Dataset> {
-  const parsed = validate(readOptionsSchema, options);
-  return publish(await readFiles(await loadFiles([files].flat()), parsed));
+  const { participants = [], ...rest } = options;
+  const parsed = validate(readOptionsSchema, rest);
+  return publish(await readStudy([files].flat(), [participants].flat(), parsed));
 }
 
 /** Reads one study from objects, one per trial, with the keys that a file has as columns. */

@@ -1,4 +1,6 @@
 // Read options given one by one as text, as a query string, a form and the command line give them.
+// Names and kinds come from the schema, so a new option can be given in all three with no change here.
+import { z } from "zod";
 import { readOptionsSchema, type ReadOptions } from "./data/read-options.ts";
 import { InputError, quoteSome } from "./notices.ts";
 import { validate } from "./validate.ts";
@@ -27,15 +29,44 @@ function refusal(message: string): InputError {
   return new InputError("invalid_request", message);
 }
 
+export interface OptionField {
+  description?: string;
+  /** The JSON Schema types that it takes. */
+  types: Set<unknown>;
+}
+
+function listFields(schema: z.core.JSONSchema.JSONSchema, name: string, fields: Map<string, OptionField>): void {
+  const field = fields.get(name) ?? { description: schema.description, types: new Set() };
+  if (name) fields.set(name, field);
+  if (!schema.properties) for (const type of [schema.type ?? []].flat()) field.types.add(type);
+  for (const branch of schema.anyOf ?? []) listFields(branch, name, fields);
+  for (const [key, inner] of Object.entries(schema.properties ?? {})) {
+    if (typeof inner === "object") listFields(inner, name ? `${name}.${key}` : key, fields);
+  }
+}
+
+/** Every read option by its dotted name. One that only groups others, as `columns` does, has no types. */
+export const optionFields = new Map<string, OptionField>();
+listFields(z.toJSONSchema(readOptionsSchema, { io: "input" }), "", optionFields);
+
+/** What is not of the option's kind stays text, for the schema to refuse. */
 function valueOf(name: string, texts: string[]): unknown {
+  const types = optionFields.get(name)?.types ?? new Set(["string"]);
   const items = texts.flatMap((text) => text.split(",")).map((item) => item.trim());
-  if (name === "arms" || name === "missed") return items.map(exactNumberOrText);
-  if ((name === "columns.block" || name === "columns.reward") && items.length > 1) return items;
+  if (types.has("array") && !types.has("string")) return items.map(exactNumberOrText);
+  if (types.has("array") && items.length > 1) return items;
   if (texts.length > 1) throw refusal(`The option ${quoteSome([name])} is given twice. Give it once.`);
   const [text] = texts;
-  if (name === "headerRow") return exactNumberOrText(text);
-  if (name === "columns.participant.fromFileName") return text === "true" || text;
-  return text === "null" && name.startsWith("columns.") ? null : text;
+  if (types.has("null") && text === "null") return null;
+  // Python writes True, and R writes TRUE.
+  if (types.has("boolean") && /^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
+  if (types.has("string") || types.has("boolean")) return text;
+  if (types.has("integer") || types.has("number")) return exactNumberOrText(text);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw refusal(`\`${name}\` is not valid JSON: ${(error as Error).message}. Check its quotes and brackets.`);
+  }
 }
 
 /** Checks the options in `base`, with each that is named replaced. */
@@ -46,7 +77,7 @@ export function readOptionsFrom(base: unknown, named: readonly NamedOption[]): R
   let options = base;
   for (const [name, given] of texts) {
     const path = name.split(".", 4);
-    if (path[0] === "keep") throw refusal('Give "keep" as JSON, within `options`: {"keep": {"phase": 1}}.');
+    if (path[0] === "keep" && path.length > 1) throw refusal('Give `keep` as JSON, such as keep={"phase": 1}.');
     const wider = path.map((_, length) => path.slice(0, length).join(".")).find((start) => start && texts.has(start));
     if (wider) throw refusal(`The options ${quoteSome([wider, name])} clash. Give only one of them.`);
     options = withField(options, path, valueOf(name, given));

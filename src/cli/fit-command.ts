@@ -1,18 +1,17 @@
 import { SingleBar } from "cli-progress";
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Option, type Command } from "commander";
 import { presetNames } from "../../models/presets.ts";
 import type { Progress } from "../analysis/task-runner.ts";
-import { numberIn } from "../data/cells.ts";
 import { describeDataset } from "../data/describe.ts";
-import { readDataset } from "../data/read-dataset.ts";
-import { loadFiles } from "../library/files.ts";
 import { fitLocally } from "../library/fit-locally.ts";
+import { collect, number } from "./flag-values.ts";
+import { addReadFlags, readFromFlags, type ReadFlags } from "./read-flags.ts";
 import { renderFit } from "./render.ts";
 import { requestFromFlags, type RequestFlags } from "./request-flags.ts";
 import { OUTPUT_FORMAT_VERSION, readEarlierOutput, readRequest, type Output } from "./saved-files.ts";
-import { printableJson } from "./terminal.ts";
+import { printableJson, textWidth } from "./terminal.ts";
 
-interface FitFlags extends RequestFlags {
+interface FitFlags extends RequestFlags, ReadFlags {
   request?: string;
   threads?: number;
   json?: boolean;
@@ -23,19 +22,9 @@ The two-stage fit of Bao et al. (2022):
   betarho fit log.csv --model beta --where phase=1 --json > beta.json
   betarho fit log.csv --model rho --where phase=2 --fixed beta=beta.json`;
 
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-function number(text: string): number {
-  const value = numberIn(text);
-  if (Number.isNaN(value)) throw new InvalidArgumentError("Give a number.");
-  return value;
-}
-
 async function fitFiles(paths: string[], flags: FitFlags): Promise<void> {
   const options = requestFromFlags(flags, flags.request === undefined ? {} : await readRequest(flags.request));
-  const dataset = await readDataset(await loadFiles(paths));
+  const dataset = await readFromFlags(paths, flags);
 
   // It draws nothing unless stderr is a terminal. `linewrap` leaves the terminal's modes alone, so Ctrl-C needs no tidying.
   const bar = new SingleBar({
@@ -60,15 +49,13 @@ async function fitFiles(paths: string[], flags: FitFlags): Promise<void> {
     summary,
     loo,
   };
-  const width = Math.min(process.stdout.columns || 100, 100);
-  process.stdout.write(flags.json ? `${printableJson(output)}\n` : renderFit(output, width));
+  process.stdout.write(flags.json ? `${printableJson(output)}\n` : renderFit(output, textWidth()));
 }
 
 export function addFitCommand(program: Command): void {
-  program
+  const command = program
     .command("fit")
     .description("Fit a model to a choice log, with no server.")
-    .argument("<file...>", "CSV or JSON files that together hold one study")
     .optionsGroup("Model:")
     .addOption(new Option("--model <preset>", presetNames.join(" or ")).conflicts(["free", "learner"]))
     .option("--free <parameters>", "in place of a preset, the parameter to estimate", collect)
@@ -95,7 +82,8 @@ export function addFitCommand(program: Command): void {
     .option("--max-tree-depth <n>", "(default: 10)", number)
     .option("--seed <n>", "(default: random, and shown)", number)
     .option("--engine <name>", "auto or tensorflow")
-    .option("--threads <n>", "(default: one per core)", number)
+    .option("--threads <n>", "(default: one per core)", number);
+  addReadFlags(command)
     .optionsGroup("Output:")
     .option("--json", "print the request, summary and LOO as JSON")
     .addHelpText("after", EXAMPLES)

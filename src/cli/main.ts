@@ -3,12 +3,14 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { InputError } from "../notices.ts";
 import { addFitCommand } from "./fit-command.ts";
+import { inFlagTerms } from "./flag-terms.ts";
+import { addReadCommand } from "./read-command.ts";
 import { printable } from "./terminal.ts";
 
 const { version, description } = createRequire(import.meta.url)("betarho/package.json") as Record<string, string>;
 
 function fail(error: unknown): void {
-  const message = error instanceof InputError ? error.message : `Unexpected failure. ${String(error)}`;
+  const message = error instanceof InputError ? inFlagTerms(error.message) : `Unexpected failure. ${String(error)}`;
   process.stderr.write(`error: ${printable(message)}\n`);
   process.exitCode = 1;
 }
@@ -19,5 +21,6 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 const program = new Command("betarho").description(description).version(version);
+addReadCommand(program);
 addFitCommand(program);
 await program.parseAsync().catch(fail);

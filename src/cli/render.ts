@@ -1,7 +1,9 @@
 // A fit as text for a terminal.
 import type { Estimate, Loo, Summary } from "../analysis/fit-result.ts";
+import { inFlagTerms } from "./flag-terms.ts";
+import { dataLine, warningSection } from "./render-dataset.ts";
 import type { Output } from "./saved-files.ts";
-import { alignColumns, wrap } from "./terminal.ts";
+import { alignColumns, count, joinSections, wrap } from "./terminal.ts";
 
 function fixed(value: number | null, decimals: number): string {
   if (value === null) return "n/a";
@@ -11,10 +13,6 @@ function fixed(value: number | null, decimals: number): string {
 
 function significant(value: number | null): string {
   return value === null ? "n/a" : value.toPrecision(3);
-}
-
-function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 const ESTIMATE_HEADERS = ["mean", "sd", "HDI low", "HDI high", "R-hat", "ESS"];
@@ -28,9 +26,7 @@ function overview({ dataset, request, loo }: Output): string[] {
   const name = typeof model === "string" ? model : `${model.learner} with ${model.free.join(", ")} free`;
   const selection = Object.keys(where).length > 0 ? ` where ${JSON.stringify(where)}` : "";
   return [
-    `Data: ${count(dataset.participants, "participant")}, ${count(dataset.trials, "trial")} ` +
-      `(${dataset.missed} missed, ${dataset.forced} forced), ${count(dataset.arms.length, "arm")}, ` +
-      `rewards from ${dataset.rewardRange.min} to ${dataset.rewardRange.max}`,
+    dataLine(dataset),
     `Model: ${name}, scored on ${count(loo.trial.observations, "trial")}${selection}`,
     `Sampler: ${count(method.chains, "chain")} of ${count(method.draws, "draw")} after ${method.warmup} of warm-up, seed ${seed}`,
   ];
@@ -77,19 +73,20 @@ export function renderFit(output: Output, width: number): string {
   const { diagnostics, engine } = summary;
   const loos = Object.values(output.loo);
   const notices = [dataset, summary, ...loos].flatMap((part) => part.warnings);
-  const warnings = [...new Set(notices.map((notice) => notice.message))];
   const intervals = `${Math.round(100 * summary.intervalMass)}% intervals`;
   const indented = (text: string): string[] => wrap(text, width, "  ", "    ");
 
-  const sections = [
+  return joinSections([
     overview(output).flatMap((line) => wrap(line, width, "", "  ")),
     [`Participants (natural scale, ${intervals})`, ...participantTable(summary)],
     [`Population (link scale, ${intervals})`, ...populationTable(summary)],
     ["Units", ...unitNotes(summary, request.task.priorSd).flatMap(indented)],
     ["Leave-one-out cross-validation", ...looTable(loos)],
-    warnings.length > 0 ? ["Warnings", ...warnings.flatMap((message) => wrap(message, width, "  - ", "    "))] : [],
-    [`Verdict: ${diagnostics.converged ? "converged" : "NOT CONVERGED"}`, ...wrap(diagnostics.verdict, width, "  ")],
+    warningSection(notices, width),
+    [
+      `Verdict: ${diagnostics.converged ? "converged" : "NOT CONVERGED"}`,
+      ...wrap(inFlagTerms(diagnostics.verdict), width, "  "),
+    ],
     [`Engine: ${engine.name} (${engine.backend})`],
-  ];
-  return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
+  ]);
 }

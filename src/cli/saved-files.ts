@@ -1,9 +1,9 @@
-// The JSON files that the command line reads: a request, and its own earlier output.
+// The JSON files that the command line reads: a request, read options, and its own earlier output.
 import type { ResolvedFitOptions } from "../analysis/fit-options.ts";
 import type { FitResult } from "../analysis/fit-result.ts";
 import type { DatasetDescription } from "../data/describe.ts";
 import { decodeText } from "../data/formats/index.ts";
-import { loadFiles } from "../library/files.ts";
+import { loadFile } from "../library/files.ts";
 import { isFields } from "../named-options.ts";
 import { InputError } from "../notices.ts";
 
@@ -17,8 +17,7 @@ export interface Output extends Pick<FitResult, "summary" | "loo"> {
 }
 
 async function readObject(path: string, remedy: string): Promise<Record<string, unknown>> {
-  const [file] = await loadFiles([path]);
-  const text = decodeText(file);
+  const text = decodeText({ name: path, bytes: await loadFile(path) });
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -32,6 +31,10 @@ async function readObject(path: string, remedy: string): Promise<Record<string, 
 
 export function readRequest(path: string): Promise<Record<string, unknown>> {
   return readObject(path, 'Give a fit request, such as {"model": "beta", "where": {"phase": 1}}.');
+}
+
+export function readSavedOptions(path: string): Promise<Record<string, unknown>> {
+  return readObject(path, 'Give read options, such as {"columns": {"choice": "key"}}.');
 }
 
 export async function readEarlierOutput(path: string): Promise<Record<string, unknown>> {

@@ -35,3 +35,15 @@ export function wrap(text: string, width: number, first = "", rest = first): str
   }
   return lines;
 }
+
+export function textWidth(): number {
+  return Math.min(process.stdout.columns || 100, 100);
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function joinSections(sections: readonly (readonly string[])[]): string {
+  return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
+}

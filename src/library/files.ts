@@ -1,44 +1,93 @@
-import { readFile, stat } from "node:fs/promises";
+// Finds and loads the files that the library and the command line are given by path.
+import { readdir, readFile, realpath, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { getSystemErrorMap } from "node:util";
+import type { Dataset } from "../data/dataset.ts";
 import { checkLimit } from "../data/limits.ts";
-import type { InputFile } from "../data/read-dataset.ts";
-import { InputError } from "../notices.ts";
+import { readDataset, type InputFile } from "../data/read-dataset.ts";
+import type { ReadOptions } from "../data/read-options.ts";
+import { InputError, quoteSome } from "../notices.ts";
 
 export type FileSource = string | URL | InputFile;
 
-function isPath(source: FileSource): source is string | URL {
-  return typeof source === "string" || source instanceof URL;
-}
+const LOG_NAME = /\.(csv|tsv|txt|json|jsonl|ndjson|xlsx|zip)$/i;
+/** Hidden files, Excel's lock files, and what macOS and Windows leave in folders. */
+const CLUTTER = /^(\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$)/i;
 
-async function explainFailure<Result>(path: string | URL, pending: Promise<Result>): Promise<Result> {
+async function explainFailure<Result>(path: string, pending: Promise<Result>): Promise<Result> {
   try {
     return await pending;
   } catch (error) {
     const { errno = 0, message } = error as NodeJS.ErrnoException;
     const cause = getSystemErrorMap().get(errno)?.[1] ?? message;
-    throw new InputError("unreadable_file", `Cannot read ${String(path)}: ${cause}. Give the path of a readable file.`);
+    throw new InputError("unreadable_file", `Cannot read ${path}: ${cause}. Give the path of a readable file.`);
   }
 }
 
-/** Reads what is given by path, once the sizes are known to be within the limit. */
-export async function loadFiles(sources: readonly FileSource[]): Promise<InputFile[]> {
-  let bytes = 0;
-  for (const source of sources) {
-    if (isPath(source)) {
-      bytes += (await explainFailure(source, stat(source))).size;
-      checkLimit("bytes", bytes, String(source));
-    } else if (!(source?.bytes instanceof Uint8Array)) {
-      throw new InputError(
-        "invalid_request",
-        "Give each file as a path or as {name, bytes}. For row objects, use readRows.",
-      );
+export async function loadFile(path: string): Promise<Uint8Array> {
+  checkLimit("bytes", (await explainFailure(path, stat(path))).size, path);
+  return explainFailure(path, readFile(path));
+}
+
+class FileList {
+  readonly files: (Omit<InputFile, "bytes"> & Partial<InputFile>)[] = [];
+  /** Files in a folder that are not of a known format. */
+  readonly skipped: string[] = [];
+  /** A file that is named twice, or is also in a named folder, counts once. */
+  readonly #seen = new Set<string>();
+  #bytes = 0;
+
+  async add(source: FileSource, role?: InputFile["role"]): Promise<void> {
+    if (typeof source === "string" || source instanceof URL) {
+      await this.#addPath(source instanceof URL ? fileURLToPath(source) : source, role, true);
+    } else if (source?.bytes instanceof Uint8Array && typeof source.name === "string") {
+      this.files.push({ ...source, role: role ?? source.role });
+    } else {
+      const message = "Give each file as a path or as {name, bytes}. For row objects, use readRows.";
+      throw new InputError("invalid_request", message);
     }
   }
-  const files: InputFile[] = [];
-  for (const source of sources) {
-    files.push(
-      isPath(source) ? { name: String(source), bytes: await explainFailure(source, readFile(source)) } : source,
-    );
+
+  async #addPath(path: string, role: InputFile["role"], isNamed: boolean): Promise<void> {
+    const stats = await explainFailure(path, stat(path));
+    // A pipe, as from a shell's <(…), has no real path.
+    const identity = stats.isFile() || stats.isDirectory() ? await explainFailure(path, realpath(path)) : path;
+    if (this.#seen.has(identity)) return;
+    if (!isNamed && !stats.isDirectory() && !LOG_NAME.test(path)) return void this.skipped.push(path);
+    this.#seen.add(identity);
+    if (stats.isDirectory()) {
+      const names = (await explainFailure(path, readdir(path))).filter((name) => !CLUTTER.test(name));
+      for (const name of names.sort()) await this.#addPath(join(path, name), role, false);
+    } else {
+      checkLimit("bytes", (this.#bytes += stats.size), path);
+      checkLimit("files", this.files.push({ name: path, role }), path);
+    }
   }
-  return files;
+}
+
+/** Reads a study from files and folders. Nothing is loaded until the sizes are known to be within the limits. */
+export async function readStudy(
+  logs: readonly FileSource[],
+  participants: readonly FileSource[],
+  options: ReadOptions,
+): Promise<Dataset> {
+  const list = new FileList();
+  // First, so that a table kept among the logs is not taken for one.
+  for (const source of participants) await list.add(source, "participants");
+  const tables = list.files.length;
+  for (const source of logs) await list.add(source);
+  if (logs.length > 0 && list.files.length === tables) {
+    const remedy =
+      "In a folder, a log's name ends in .csv, .tsv, .txt, .json, .jsonl, .xlsx or .zip. Name any other itself.";
+    throw new InputError("no_files", `No log was found in ${quoteSome(logs as string[])}. ${remedy}`);
+  }
+  const files: InputFile[] = [];
+  for (const file of list.files) files.push({ ...file, bytes: file.bytes ?? (await loadFile(file.name)) });
+  const dataset = await readDataset([...files.slice(tables), ...files.slice(0, tables)], options);
+  if (list.skipped.length > 0) {
+    const message = `Files that are not of a known format were left out: ${quoteSome(list.skipped, 3)}.`;
+    dataset.warnings.push({ code: "files_skipped", message });
+  }
+  return dataset;
 }

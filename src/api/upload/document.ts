@@ -1,6 +1,7 @@
 // The upload route in OpenAPI. Its request is a stream, which receive.ts checks, so the route itself has no such schemas.
 import { z } from "zod";
 import { readOptionsSchema } from "../../data/read-options.ts";
+import { optionFields } from "../../named-options.ts";
 import { documentRoute } from "../openapi.ts";
 import { FORM, mainTypes } from "./media-types.ts";
 
@@ -17,23 +18,17 @@ const examples: Record<string, z.ZodType> = {
   "application/json": z.array(z.looseObject({})).meta({ examples: [[{ participant: "p1", choice: 1, reward: 52 }]] }),
 };
 
+const text = (description: string): z.ZodType => z.string().optional().describe(description);
+
 function querySchema(): z.ZodType {
-  const { columns, arms, missed, keep: _, ...scalars } = readOptionsSchema.shape;
-  const text = (description = ""): z.ZodType => z.string().optional().describe(description);
-  const mapping = Object.entries(columns.unwrap().shape).map(([role, { description }]) => [
-    `columns.${role}`,
-    text(role === "participant" ? "The column of IDs." : description),
-  ]);
+  const named = [...optionFields].flatMap(([name, { description = "", types }]) => {
+    const form = types.has("array") ? " Separate several by commas." : types.has("object") ? " As JSON." : "";
+    return types.size > 0 ? [[name, text(description + form)]] : [];
+  });
   return z.object({
     options: text("All read options as one JSON object, as in a form. An option given by name overrides it."),
-    filename: text("The name of a body that is not a form. It gives the format where the Content-Type does not."),
-    ...Object.fromEntries(mapping),
-    "columns.participant.fromFileName": z.literal("true").optional().describe("Take the ID from each file's name."),
-    "columns.participant.after": text("Of the file's name, keep what follows this text."),
-    "columns.participant.before": text("Of the file's name, keep what precedes this text."),
-    arms: text(`${arms.description} Separated by commas.`),
-    missed: text(`${missed.description} Separated by commas.`),
-    ...scalars,
+    filename: text("The name of a body that is not a form, for messages and for `fromFileName`."),
+    ...Object.fromEntries(named),
   });
 }
 

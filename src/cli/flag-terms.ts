@@ -1,0 +1,41 @@
+// Messages name the fields of the API. On the command line, they should name the flags that set them.
+import { optionFields } from "../named-options.ts";
+
+export function flagOf(field: string): string {
+  return `--${field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
+const renamed = new Map([
+  ["columns.participant.fromFileName", "--id-from-file-name"],
+  ["columns.participant.after", "--id-after"],
+  ["columns.participant.before", "--id-before"],
+  ["columns", "--column"],
+  ["model.free", "--free"],
+  ["model.learner", "--learner"],
+]);
+
+const REQUEST_FIELD = /^(model|where|fixed|task|priors|engine|seed|threads|keep)$/;
+const METHOD_FIELD = /^method\.(chains|warmup|draws|targetAccept|maxTreeDepth)$/;
+
+function flagFor(field: string): string | undefined {
+  const path = field.replace(/\[\d+\]$/, "");
+  if (renamed.has(path)) return renamed.get(path);
+  if (METHOD_FIELD.test(path)) return flagOf(path.slice("method.".length));
+  const [first, ...rest] = path.split(".");
+  if (rest.length === 0) return REQUEST_FIELD.test(first) || optionFields.has(first) ? flagOf(first) : undefined;
+  const flag = first === "priors" ? "--prior" : REQUEST_FIELD.test(first) ? flagOf(first) : renamed.get(first);
+  return flag && `${flag} ${rest.join(".")}`;
+}
+
+/** Text in double quotes is the user's, and is matched only to be passed over. */
+const TERMS =
+  /set fixed\.beta to \{"fromFit": that fit\}|\{"priorMean":[^}]*\}|"(?:[^"\\]|\\.)*"|`([^`]+)`|(?<![\w./\\-])((?:method|model)\.(?:chains|warmup|draws|free)|task\.(?:arms|priorSd)|fixed\.(?:beta|rho))\b(?!\.\w)/g;
+
+export function inFlagTerms(message: string): string {
+  return message.replace(TERMS, (term, quoted?: string, bare?: string) => {
+    if (term.startsWith("set ")) return "save its --json output and add --fixed beta=FILE";
+    if (term.startsWith("{")) return `--task ${term.replace(/[{}"]/g, "").replaceAll(":", "=")}`;
+    const field = quoted ?? bare;
+    return (field && flagFor(field)) ?? term;
+  });
+}

@@ -1,0 +1,74 @@
+// The files and flags that say how to read a log, which every command that reads one shares.
+import type { Command } from "commander";
+import type { Dataset } from "../data/dataset.ts";
+import type { ReadOptions } from "../data/read-options.ts";
+import { readStudy } from "../library/files.ts";
+import { isFields, optionFields, readOptionsFrom, type Fields, type NamedOption } from "../named-options.ts";
+import { flagOf } from "./flag-terms.ts";
+import { collect } from "./flag-values.ts";
+import { splitSetting } from "./request-flags.ts";
+import { readSavedOptions } from "./saved-files.ts";
+import { parseWhere } from "./where-flag.ts";
+
+export interface ReadFlags {
+  participants?: string[];
+  readOptions?: string;
+  column?: string[];
+  idFromFileName?: boolean;
+  idAfter?: string;
+  idBefore?: string;
+  keep?: string[];
+}
+
+/** Each of these has a flag of its own name. */
+const plainOptions = [...optionFields].filter(([name]) => !/^(columns|keep)\b/.test(name) && !name.includes("."));
+
+export function addReadFlags(command: Command): Command {
+  command
+    .argument("<file...>", "files, folders or zips that together hold one study: CSV, TSV, JSON, JSON Lines or xlsx")
+    .optionsGroup("Reading:")
+    .option("--participants <file>", "a table with one row per participant, joined by ID", collect)
+    .option(
+      "--column <role=name>",
+      "the column that holds participant, block, trial, choice, reward, advice or forced: choice=key, " +
+        "block=session,game, or block=null for none; repeatable",
+      collect,
+    )
+    .option("--id-from-file-name", "take each participant's ID from their file's name")
+    .option("--id-after <text>", "the same, keeping what follows this text, such as sub-")
+    .option("--id-before <text>", "the same, keeping what precedes this text, such as _")
+    .option(
+      "--keep <condition>",
+      "the rows to read, written as for --where; 'key!=' means not empty; repeatable",
+      collect,
+    );
+  for (const [name, { description = "", types }] of plainOptions) {
+    const value = types.has("array") ? "<a,b>" : types.has("boolean") ? "<true|false>" : "<value>";
+    command.option(`${flagOf(name)} ${value}`, description.replaceAll("`", ""), collect);
+  }
+  return command.option(
+    "--read-options <file>",
+    "read options as JSON, as for POST /v1/datasets; other flags override it",
+  );
+}
+
+export function readOptionsFromFlags(flags: ReadFlags, base: Fields = {}): ReadOptions {
+  const named: NamedOption[] = plainOptions.flatMap(([name]) =>
+    ((flags as Record<string, string[] | undefined>)[name] ?? []).map((text): NamedOption => [name, text]),
+  );
+  for (const setting of flags.column ?? []) {
+    const [role, name] = splitSetting("--column", setting, "choice=key");
+    named.push([`columns.${role}`, name]);
+  }
+  const { idFromFileName, idAfter, idBefore } = flags;
+  if (idFromFileName ?? idAfter ?? idBefore) named.push(["columns.participant.fromFileName", "true"]);
+  if (idAfter !== undefined) named.push(["columns.participant.after", idAfter]);
+  if (idBefore !== undefined) named.push(["columns.participant.before", idBefore]);
+  const keep = flags.keep && { keep: { ...(isFields(base.keep) && base.keep), ...parseWhere(flags.keep) } };
+  return readOptionsFrom({ ...base, ...keep }, named);
+}
+
+export async function readFromFlags(paths: string[], flags: ReadFlags): Promise<Dataset> {
+  const base = flags.readOptions === undefined ? {} : await readSavedOptions(flags.readOptions);
+  return readStudy(paths, flags.participants ?? [], readOptionsFromFlags(flags, base));
+}

@@ -4,6 +4,7 @@ import { parameterNames, type ParameterName, type Prior } from "../../models/par
 import { presetNames, presets, type Model } from "../../models/presets.ts";
 import type { Task } from "../../models/task.ts";
 import { whereSchema } from "../data/where.ts";
+import { textRecord } from "../text-record.ts";
 
 const parameterName = z.enum(parameterNames);
 const points = z.number().min(-1e12).max(1e12);
@@ -34,7 +35,7 @@ const priorSchema = z.strictObject({
 const fixedSchema = z.union([
   z.number(),
   z.strictObject({ fromFit: z.string().describe("An earlier fit, whose posterior means are taken.") }),
-  z.record(z.string(), z.number()).describe("A value per participant ID."),
+  textRecord(z.number()).describe("A value per participant ID."),
 ]);
 
 const methodSchema = z.strictObject({

@@ -1,16 +1,9 @@
-import { PROTO_KEY_REFUSAL } from "../validate.ts";
 import { Problem } from "./problems.ts";
-
-function refuseProtoKey(key: string, value: unknown): unknown {
-  if (key === "__proto__") throw new Problem(400, "invalid_request", PROTO_KEY_REFUSAL);
-  return value;
-}
 
 export function parseJson(text: string, subject: string): unknown {
   try {
-    return JSON.parse(text, refuseProtoKey);
+    return JSON.parse(text);
   } catch (error) {
-    if (error instanceof Problem) throw error;
     const remedy = "Check its quotes, commas and brackets.";
     throw new Problem(400, "invalid_json", `${subject} is not valid JSON: ${(error as Error).message}. ${remedy}`);
   }

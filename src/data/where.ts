@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { InputError, quoteSome } from "../notices.ts";
+import { textRecord } from "../text-record.ts";
 import { numberIn } from "./cells.ts";
 import type { Column } from "./dataset.ts";
 
@@ -13,20 +14,9 @@ const conditionSchema = z.union([
 
 export type Where = Record<string, Condition>;
 
-// zod drops a `__proto__` key without a word, which would score every trial.
-function refuseProtoKey(where: Where, context: z.RefinementCtx): Where {
-  if (Object.hasOwn(Object(where), "__proto__")) {
-    context.addIssue({
-      code: "custom",
-      message: 'a column named "__proto__" cannot select trials. Rename it in the log',
-    });
-  }
-  return where;
-}
-
-export const whereSchema = z
-  .preprocess(refuseProtoKey, z.record(z.string(), conditionSchema))
-  .describe('Per column: a value, a list, {"not": […]} or {"min", "max"} (inclusive).');
+export const whereSchema = textRecord(conditionSchema).describe(
+  'Per column: a value, a list, {"not": […]} or {"min", "max"} (inclusive).',
+);
 
 type Value = z.infer<typeof valueSchema>;
 type Condition = z.infer<typeof conditionSchema>;

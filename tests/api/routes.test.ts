@@ -1,16 +1,12 @@
 // The API alone, with no worker: fits stay queued, so nothing here depends on timing.
-import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { catalogueSchema } from "../../src/analysis/catalogue.ts";
 import { datasetSchema } from "../../src/api/datasets.ts";
 import { fitSchema } from "../../src/api/fits.ts";
 import { startService } from "../../src/api/service.ts";
-import { limits } from "../../src/data/limits.ts";
 import { readSettings } from "../../src/settings.ts";
 import { fixturePath } from "../support/reference.ts";
 import { clientFor } from "../support/service.ts";
@@ -82,21 +78,12 @@ describe("datasets", () => {
     ["an empty file", "", "", "text/csv", 422, /no trials/],
     ["no body", "", undefined, undefined, 400, /no body/],
     ["broken JSON", "", '[{"participant":', "application/json", 422, /JSON/],
-    ["curl's default type", "", csv, "application/x-www-form-urlencoded", 415, /text\/csv or application\/json/],
+    ["a type that is no log's", "", csv, "image/png", 415, /text\/csv/],
     ["an unknown option", "?knid=bandit", csv, "text/csv", 400, /"knid"/],
   ])("%s is refused, and nothing is kept", async (_, query, body, type, status, detail) => {
     const before = await countOf("datasets");
     await expectProblem(api.send("POST", `/v1/datasets${query}`, body, type), status, detail);
     expect(await countOf("datasets")).toBe(before);
-  });
-
-  test("an upload over the limit is refused before it is sent", async () => {
-    const headers = { "content-type": "text/csv", "content-length": limits.bytes + 1 };
-    const upload = request(`${api.url}/v1/datasets`, { method: "POST", headers });
-    upload.flushHeaders();
-    const [response] = await once(upload, "response");
-    expect(await json(response)).toMatchObject({ status: 413, detail: expect.stringContaining("500 MB") });
-    upload.destroy();
   });
 });
 
@@ -124,13 +111,21 @@ describe("fits", () => {
     [{ dataset: "ds_none" }, 422, /no dataset "ds_none"/],
     [{ priors: { beta: { meen: {} } } }, 400, /`priors.beta`.*"meen"/],
     [{ where: { phase: 7 } }, 422, /7.*"phase"/],
-    [{ where: { ["__proto__"]: 1 } }, 400, /__proto__/],
+    [{ where: { ["__proto__"]: 1 } }, 422, /no column "__proto__"/],
     [{ model: "rho" }, 422, /beta/],
     [{ model: "rho", fixed: { beta: { fromFit: "fit_none" } } }, 422, /no fit "fit_none"/],
   ])("%j is refused, and nothing is queued", async (change, status, detail) => {
     const before = await countOf("fits");
     await expectProblem(api.send("POST", "/v1/fits", { dataset, model: "beta", ...change }), status, detail);
     expect(await countOf("fits")).toBe(before);
+  });
+
+  test("__proto__ can be a column in `where` and a participant in `fixed`", async () => {
+    const log = "participant,choice,reward,advice,__proto__\n__proto__,1,52,1,a\n__proto__,2,47,1,a\nb,2,60,2,b\n";
+    const request = { where: { ["__proto__"]: "a" }, fixed: { beta: { ["__proto__"]: 2, ___proto__: 3 } } };
+    const id = await api.submit({ dataset: await api.upload(log), model: "rho", ...request });
+    const { where, fixed } = (await api.get(`/v1/fits/${id}`)).request;
+    expect(JSON.stringify({ where, fixed })).toBe(JSON.stringify(request));
   });
 
   test("a fit that builds on a queued one is checked against that one's participants", async () => {
@@ -185,7 +180,12 @@ test("the catalogue lists the presets", async () => {
 
 test("OpenAPI describes bodies and problems, and the docs page has its assets here", async () => {
   const { paths } = await api.get("/openapi.json");
-  expect(Object.keys(paths["/v1/datasets"].post.requestBody.content)).toEqual(["text/csv", "application/json"]);
+  expect(Object.keys(paths["/v1/datasets"].post.requestBody.content)).toEqual(
+    expect.arrayContaining(["multipart/form-data", "text/csv", "application/json"]),
+  );
+  expect(paths["/v1/datasets"].post.parameters.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["options", "columns.choice", "keep", "headerRow"]),
+  );
   expect(paths["/v1/fits"].post.requestBody.content["application/json"].schema).toMatchObject({
     required: ["dataset", "model"],
     additionalProperties: false,

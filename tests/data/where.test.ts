@@ -47,7 +47,7 @@ test.each([
   '{"id": null}',
   '{"id": {"minimum": 1}}',
   '{"id": {"not": 1, "min": 1}}',
-  '{"__proto__": 1}',
+  '{"__proto__": null}',
   "null",
 ])("the schema refuses %s", (text) => {
   expect(whereSchema.safeParse(JSON.parse(text)).success).toBe(false);

@@ -1,4 +1,5 @@
 // Turns a request into files and read options. Nothing here looks inside a file.
+import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import { MIMEType } from "node:util";
 import type { FastifyRequest } from "fastify";
@@ -22,6 +23,7 @@ export interface Upload {
 
 const MOST_OPTION_BYTES = 1_000_000;
 const MOST_OPTION_FIELDS = 100;
+const LINGER_MS = 5000;
 const UNTYPED_HINT =
   "The body was read as CSV. If it is not, set its Content-Type or add ?filename=log.xlsx. " +
   "With curl, send a file by --data-binary, as -d removes line breaks.";
@@ -116,6 +118,12 @@ async function receiveBody(request: FastifyRequest, query: readonly NamedOption[
   };
 }
 
+/** Many clients look for no answer until they have sent everything, so the rest is read and dropped for a while. */
+function dropRest(request: IncomingMessage): void {
+  request.unpipe().resume();
+  if (!request.complete) setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
+}
+
 export async function receiveUpload(request: FastifyRequest): Promise<Upload> {
   const { "content-type": header, "content-encoding": compression = "identity" } = request.headers;
   const query = Object.entries(request.query as Record<string, string | string[]>).flatMap(([name, texts]) =>
@@ -128,8 +136,7 @@ export async function receiveUpload(request: FastifyRequest): Promise<Upload> {
     const type = header === undefined ? undefined : new MIMEType(header);
     return await (type?.essence === FORM ? receiveForm(request, query) : receiveBody(request, query, type));
   } catch (error) {
-    // The rest is read and dropped, as many clients look for no answer until they have sent everything.
-    request.raw.unpipe().resume();
+    dropRest(request.raw);
     if (error instanceof Problem || error instanceof InputError) throw error;
     const remedy = "Send it again, and let the client write a form's Content-Type and boundaries.";
     throw invalid(`The upload is malformed or was cut short (${(error as Error).message}). ${remedy}`);

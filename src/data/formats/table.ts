@@ -3,6 +3,7 @@ import { checkShape } from "../limits.ts";
 
 /** One file as columns of text. Nothing in it has been interpreted. */
 export interface Table {
+  /** For messages. A file in a zip is `study.zip/data/p1.csv`. */
   file: string;
   /** What `positions` counts: the lines of a text file, or the rows of an array. */
   unit: "line" | "row";
@@ -14,6 +15,12 @@ export interface Table {
   delimiter?: string;
   /** The sheet of a workbook. */
   sheet?: string;
+  /** The line or row that names the columns, from 1. */
+  headerRow?: number;
+  /** Absent if the rows were not read from a file. */
+  format?: "csv" | "json" | "jsonl" | "xlsx";
+  /** The file's path inside a zip. */
+  entry?: string;
 }
 
 export interface TableColumn extends Column {
@@ -45,6 +52,16 @@ interface GrowingColumn extends TableColumn {
   dictionary: Dictionary;
   lastText: string;
   lastCode: number;
+  /** Per code, the ways in which it was set: AS_TEXT, AS_NUMBER or both. */
+  origins: number[];
+}
+
+const AS_TEXT = 1;
+const AS_NUMBER = 2;
+
+function numberCodes(origins: readonly number[]): Set<number> | undefined {
+  if (!origins.includes(AS_NUMBER)) return undefined;
+  return new Set(origins.flatMap((origin, code) => (origin === AS_NUMBER ? code : [])));
 }
 
 function resized(array: Uint32Array, length: number): Uint32Array {
@@ -72,7 +89,8 @@ export class TableBuilder {
     const dictionary = new Dictionary();
     const lastCode = dictionary.codeOf("");
     const codes = new Uint32Array(this.#positions.length);
-    return this.#columns.push({ name, levels: dictionary.levels, codes, dictionary, lastText: "", lastCode }) - 1;
+    const { levels } = dictionary;
+    return this.#columns.push({ name, levels, codes, dictionary, lastText: "", lastCode, origins: [AS_TEXT] }) - 1;
   }
 
   addRow(position: number): void {
@@ -86,7 +104,7 @@ export class TableBuilder {
   }
 
   /** Sets a cell of the latest row. */
-  setCell(index: number, text: string): void {
+  setCell(index: number, text: string, origin = AS_TEXT): void {
     const column = this.#columns[index];
     // Most cells of a log repeat the one above, and comparing is cheaper than hashing.
     if (text !== column.lastText) {
@@ -94,10 +112,13 @@ export class TableBuilder {
       column.lastCode = column.dictionary.codeOf(text);
     }
     column.codes[this.#rows - 1] = column.lastCode;
+    column.origins[column.lastCode] |= origin;
   }
 
-  markRounded(index: number): void {
-    this.#columns[index].roundedRow ??= this.#rows - 1;
+  /** Sets a cell to a typed number. Past `largestExact`, its format has rounded whole numbers. */
+  setNumber(index: number, value: number, largestExact = Number.MAX_SAFE_INTEGER): void {
+    if (Math.abs(value) > largestExact) this.#columns[index].roundedRow ??= this.#rows - 1;
+    this.setCell(index, String(value), AS_NUMBER);
   }
 
   finish(): Table {
@@ -105,11 +126,12 @@ export class TableBuilder {
       file: this.#file,
       unit: this.#unit,
       positions: this.#positions.subarray(0, this.#rows),
-      columns: this.#columns.map(({ name, levels, codes, roundedRow }) => ({
+      columns: this.#columns.map(({ name, levels, codes, roundedRow, origins }) => ({
         name,
         levels,
         codes: codes.subarray(0, this.#rows),
         roundedRow,
+        numberCodes: numberCodes(origins),
       })),
     };
   }

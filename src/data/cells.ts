@@ -1,7 +1,7 @@
 // What the text of one cell means.
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-const MISSING = /^(|na|n\/a|nan|none|null)$/i;
+const MISSING = /^(|na|#?n\/a|<na>|nan|none|null|undefined)$/i;
 
 /** NaN unless the cell is a plain decimal number. `Number` alone would also take "" and "0x10". */
 export function numberIn(cell: string): number {
@@ -10,4 +10,20 @@ export function numberIn(cell: string): number {
 
 export function isMissing(cell: string): boolean {
   return MISSING.test(cell);
+}
+
+/** What is left of a name without its case and spacing. */
+export function foldName(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_.\-\p{Cf}]/gu, "");
+}
+
+/** Equal for IDs that are likely one, spelled two ways. */
+export function foldId(id: string): string {
+  return id
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\p{Cc}\p{Cf}]|\.0$/gu, "");
 }

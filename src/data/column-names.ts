@@ -1,63 +1,64 @@
-import { InputError, quoteSome, type Notice } from "../notices.ts";
-import type { Table, TableColumn } from "./formats/table.ts";
+// Gives every column of every file its name in the dataset.
+import { foldName } from "./cells.ts";
+import type { TableColumn } from "./formats/table.ts";
+import type { MappedTable, Schema } from "./mapping.ts";
 
-const REQUIRED = ["participant", "choice", "reward"];
-const OPTIONAL = ["block", "trial", "advice", "forced"];
-const CANONICAL = [...REQUIRED, ...OPTIONAL];
-
-export interface NamedTable extends Table {
+export interface NamedTable extends MappedTable {
   /** Keyed by the dataset's name for the column. Each keeps the file's own in `name`, for messages. */
   named: Map<string, TableColumn>;
 }
 
-/** Gives the canonical columns their canonical names, and checks that the required ones are there. */
-export function nameColumns(table: Table, warnings: Notice[]): NamedTable {
-  const headers = table.columns.map((column) => column.name);
-  const hasParticipant = headers.some((header) => header.toLowerCase() === "participant");
-  const named = new Map<string, TableColumn>();
-  for (const column of table.columns) {
-    // Row numbers from R and pandas, and the cells after a trailing comma, have no name.
-    if (column.name === "") continue;
-    const lower = column.name.toLowerCase();
-    const name =
-      lower === "subject" && !hasParticipant ? "participant" : CANONICAL.includes(lower) ? lower : column.name;
-    const rival = named.get(name);
-    if (rival) {
-      throw new InputError(
-        "repeated_column",
-        `${table.file}: two columns (${quoteSome([rival.name, column.name])}) both name ${quoteSome([name])}. ` +
-          "Rename or remove one.",
-      );
+export function unusedName(name: string, isTaken: (name: string) => boolean): string {
+  let unused = name;
+  for (let copy = 2; isTaken(unused); copy++) unused = `${name}_${copy}`;
+  return unused;
+}
+
+/** `RT` in one file and `rt` in the next are one column, unless some file has both. */
+function commonSpellings(tables: readonly MappedTable[]): (header: string) => string {
+  const spellings = new Map<string, string | null>();
+  for (const { table } of tables) {
+    const seen = new Set<string>();
+    for (const { name } of table.columns) {
+      const folded = foldName(name);
+      if (seen.has(folded)) spellings.set(folded, null);
+      else if (!spellings.has(folded)) spellings.set(folded, name);
+      seen.add(folded);
     }
-    named.set(name, column);
   }
+  return (header) => spellings.get(foldName(header)) || header;
+}
 
-  const absent = REQUIRED.filter((name) => !named.has(name));
-  if (absent.length > 0) {
-    const hint =
-      named.size === 1
-        ? "The first line must name the columns, separated by commas."
-        : 'Rename the columns: a log needs "participant" (or "subject"), "choice" and "reward".';
-    throw new InputError(
-      "missing_column",
-      `${table.file} has no column ${quoteSome(absent)}. Its columns are ${quoteSome(headers, 40)}. ${hint}`,
-    );
-  }
+/**
+ * A field's column takes the field's name, and the parts of a field made of several keep their own. A column that
+ * bears a field's name without holding it gains `_original`. `parts` gives the names of each field's columns.
+ */
+export function nameColumns(
+  mapped: readonly MappedTable[],
+  { fields, mapping }: Schema,
+): { tables: NamedTable[]; parts: Map<string, string[]> } {
+  const displace = (name: string): string => (Object.hasOwn(fields, name) ? `${name}_original` : name);
+  const parts = new Map(
+    Object.keys(fields).map((field) => {
+      const given = mapping[field];
+      const isComposite = Array.isArray(given) && given.length > 1;
+      return [field, isComposite ? given.map((name) => (name === field ? name : displace(name))) : [field]];
+    }),
+  );
+  const reserved = new Set([...parts.values()].flat());
+  const spell = commonSpellings(mapped);
 
-  // An optional column under another name would change the fit without any error.
-  const others = [...named.keys()].filter((name) => !CANONICAL.includes(name));
-  const subject = others.find((name) => name.toLowerCase() === "subject");
-  if (subject) {
-    const message = `IDs were read from "participant", not from "${subject}". If that is wrong, rename "participant".`;
-    warnings.push({ code: "unused_column", message });
-  }
-  for (const name of OPTIONAL.filter((optional) => !named.has(optional))) {
-    const alike = others.filter((other) => other.toLowerCase().includes(name));
-    if (alike.length === 0) continue;
-    warnings.push({
-      code: "unused_column",
-      message: `There is no column "${name}", and ${quoteSome(alike)} was not read as one. If it should be, rename it.`,
-    });
-  }
-  return { ...table, named };
+  const tables = mapped.map(({ table, found, problems, warnings }) => {
+    const names = new Map<TableColumn, string>();
+    for (const [field, partNames] of parts) found.get(field)?.forEach((column, at) => names.set(column, partNames[at]));
+    const named = new Map<string, TableColumn>();
+    for (const column of new Set([...table.columns, ...names.keys()])) {
+      // Row numbers from R and pandas, and the cells after a trailing comma, have no name.
+      if (column.name === "") continue;
+      const isTaken = (name: string): boolean => named.has(name) || reserved.has(name);
+      named.set(names.get(column) ?? unusedName(displace(spell(column.name)), isTaken), column);
+    }
+    return { table, found, problems, warnings, named };
+  });
+  return { tables, parts };
 }

@@ -8,6 +8,53 @@ export interface Column {
   name: string;
   levels: string[];
   codes: Uint32Array;
+  /** What the files call it, where that is not `name`. */
+  aliases?: string[];
+}
+
+export interface SourceFile {
+  name: string;
+  /** What `positions` counts in it: `line` or `row`. */
+  unit: string;
+  sheet?: string;
+  delimiter?: string;
+  /** Rows below its header, dropped ones included. */
+  rows: number;
+  /** How many rows were kept from it and the files before it. */
+  end: number;
+}
+
+/** Where the kept rows came from, in input order: index it with `inputRow`. */
+export interface Origin {
+  files: SourceFile[];
+  /** Each row's line or row in its file, from 1. */
+  positions: Uint32Array;
+}
+
+/** The index in `files` of the file that a kept row came from. */
+export function fileOfRow({ files }: Origin, row: number): number {
+  let [low, high] = [0, files.length - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (row < files[middle].end) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+export interface Dropped {
+  reason: "keep" | "blank";
+  rows: number;
+  message: string;
+}
+
+/** How the files were read. */
+export interface Reading {
+  /** Per field, the headers that it was read from. */
+  mapping: Record<string, string[]>;
+  dropped: Dropped[];
+  /** The columns that came from the table of participants. */
+  participantColumns: string[];
 }
 
 /** A validated choice log. Arrays hold one entry per trial, ordered by participant, block and trial. */
@@ -30,7 +77,12 @@ export interface Dataset {
   forced: Uint8Array;
   /** The trial's place among the rows kept from the input, from 0. */
   inputRow: Uint32Array;
-  /** Every column of the log, for `where`. Canonical ones go by their canonical names. */
+  /**
+   * Every column of the log and of the table of participants. Canonical ones go by their canonical names, but where
+   * several make a block or a reward, each keeps its own.
+   */
   columns: Column[];
+  origin: Origin;
+  reading: Reading;
   warnings: Notice[];
 }

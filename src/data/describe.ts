@@ -12,6 +12,27 @@ export const datasetDescriptionSchema = z.object({
   arms: z.array(z.string()).describe("One set for choice and advice, over the whole dataset."),
   columns: z.array(z.string()).describe("The names that `where` can use."),
   rewardRange: z.object({ min: z.number(), max: z.number() }).describe("In points."),
+  mapping: z
+    .record(z.string(), z.array(z.string()))
+    .describe("Per canonical column, the headers that it was read from, over all files. Empty if there was none."),
+  participantColumns: z.array(z.string()).describe("The columns joined from the table of participants."),
+  rows: z.int().describe("Rows read from the logs: the trials, and those dropped."),
+  dropped: z.array(
+    z.object({
+      reason: z.enum(["keep", "blank"]).describe("A condition of `keep`, or no trial number, choice or reward."),
+      rows: z.int(),
+      message: z.string(),
+    }),
+  ),
+  files: z.array(
+    z.object({
+      name: z.string(),
+      sheet: z.string().optional(),
+      delimiter: z.string().optional(),
+      rows: z.int(),
+      trials: z.int(),
+    }),
+  ),
   warnings: z.array(noticeSchema),
 });
 
@@ -30,6 +51,7 @@ export function describeDataset(dataset: Dataset): DatasetDescription {
     if (reward < rewardRange.min) rewardRange.min = reward;
     if (reward > rewardRange.max) rewardRange.max = reward;
   }
+  const { files } = dataset.origin;
   return {
     kind: dataset.kind,
     participants: dataset.participants.length,
@@ -38,6 +60,9 @@ export function describeDataset(dataset: Dataset): DatasetDescription {
     arms: [...dataset.arms],
     columns: dataset.columns.map((column) => column.name),
     rewardRange,
+    ...structuredClone(dataset.reading),
+    rows: files.reduce((sum, file) => sum + file.rows, 0),
+    files: files.map(({ unit: _, end, ...file }, at) => ({ ...file, trials: end - (at > 0 ? files[at - 1].end : 0) })),
     warnings: [...dataset.warnings],
   };
 }

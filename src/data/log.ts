@@ -1,45 +1,166 @@
-import { InputError, quoteSome } from "../notices.ts";
-import type { NamedTable } from "./column-names.ts";
-import type { Column } from "./dataset.ts";
-import { Dictionary } from "./formats/table.ts";
+import { InputError, quoteSome, type Notice } from "../notices.ts";
+import { nameColumns, type NamedTable } from "./column-names.ts";
+import { fileOfRow, type Column, type Origin } from "./dataset.ts";
+import { DecimalReader, type DecimalMark } from "./decimals.ts";
+import { Dictionary, type Table } from "./formats/table.ts";
 import { checkShape } from "./limits.ts";
+import { checkMapping, mapTables, type Schema } from "./mapping.ts";
+
+/** Renumbers the levels in order of first appearance, and forgets those that no row has. */
+export function compactLevels(column: Column): void {
+  const { levels, codes } = column;
+  const recoded = new Int32Array(levels.length).fill(-1);
+  column.levels = [];
+  for (let row = 0; row < codes.length; row++) {
+    const code = codes[row];
+    if (recoded[code] === -1) recoded[code] = column.levels.push(levels[code]) - 1;
+    codes[row] = recoded[code];
+  }
+}
+
+function keepInPlace(values: Uint32Array, kept: Uint8Array): Uint32Array {
+  let length = 0;
+  for (let row = 0; row < values.length; row++) if (kept[row]) values[length++] = values[row];
+  return values.subarray(0, length);
+}
+
+export function cellAt(column: Column, row: number): string {
+  return column.levels[column.codes[row]];
+}
 
 /** The rows of all files, in input order. Levels are trimmed, all used, and in order of first appearance. */
 export class Log {
-  readonly rows: number;
   readonly columns: Column[];
+  readonly origin: Origin;
+  readonly schema: Schema;
   readonly #tables: readonly NamedTable[];
+  readonly #parts: Map<string, string[]>;
+  readonly #ambiguous: { file: number; name: string; cells: Set<string> }[] = [];
 
-  /** Takes over the tables' arrays. */
-  constructor(tables: readonly NamedTable[]) {
-    this.#tables = tables;
-    this.rows = tables.reduce((sum, table) => sum + table.positions.length, 0);
-    const names = new Set(tables.flatMap((table) => [...table.named.keys()]));
-    checkShape(this.rows, names.size, "The dataset");
-    this.columns = [...names].map((name) => this.#join(name));
+  /** Takes over the tables' arrays. Call `check` once the rows to keep are settled. */
+  constructor(tables: readonly Table[], schema: Schema, decimal: DecimalMark | undefined) {
+    this.schema = schema;
+    ({ tables: this.#tables, parts: this.#parts } = nameColumns(mapTables(tables, schema), schema));
+    const rows = tables.reduce((sum, table) => sum + table.positions.length, 0);
+    const names = new Set(this.#tables.flatMap((table) => [...table.named.keys()]));
+    checkShape(rows, names.size, "The dataset");
+
+    const positions = new Uint32Array(rows);
+    let start = 0;
+    const files = tables.map(({ file, unit, sheet, delimiter, positions: own }) => {
+      positions.set(own, start);
+      start += own.length;
+      const format = { ...(sheet !== undefined && { sheet }), ...(delimiter !== undefined && { delimiter }) };
+      return { name: file, unit, ...format, rows: own.length, end: start };
+    });
+    this.origin = { files, positions };
+    const readers = tables.map((table) => new DecimalReader(table, decimal));
+    this.columns = [...names].map((name) => this.#join(name, readers));
   }
 
-  #join(name: string): Column {
-    const dictionary = new Dictionary();
+  get rows(): number {
+    return this.origin.positions.length;
+  }
+
+  #startOf(file: number): number {
+    return file === 0 ? 0 : this.origin.files[file - 1].end;
+  }
+
+  #join(name: string, readers: readonly DecimalReader[]): Column {
+    const field = this.fieldOf(name);
     const only = this.#tables.length === 1 ? this.#tables[0].named.get(name) : undefined;
-    const codes = only?.codes ?? new Uint32Array(this.rows);
-    let start = 0;
-    for (const table of this.#tables) {
-      const column = table.named.get(name);
-      const rows = table.positions.length;
-      if (column) {
-        const recoded = new Int32Array(column.levels.length).fill(-1);
-        for (let row = 0; row < rows; row++) {
-          const code = column.codes[row];
-          if (recoded[code] === -1) recoded[code] = dictionary.codeOf(column.levels[code].trim());
-          codes[start + row] = recoded[code];
-        }
-      } else {
-        codes.fill(dictionary.codeOf(""), start, start + rows);
+    const dictionary = new Dictionary();
+    const joined: Column = { name, levels: dictionary.levels, codes: only?.codes ?? new Uint32Array(this.rows) };
+    const aliases = new Set<string>();
+    for (const [file, { named }] of this.#tables.entries()) {
+      const codes = joined.codes.subarray(this.#startOf(file), this.origin.files[file].end);
+      const column = named.get(name);
+      if (!column) {
+        codes.fill(dictionary.codeOf(""));
+        continue;
       }
-      start += rows;
+      if (column.name !== name) aliases.add(column.name);
+      let { levels } = column;
+      if (field === undefined || !this.schema.fields[field].verbatim) {
+        const plain = readers[file].read(column, field !== undefined);
+        levels = plain.levels;
+        if (plain.ambiguous.size > 0) this.#ambiguous.push({ file, name, cells: plain.ambiguous });
+      }
+      // Hashing a column of millions of response times again would double its cost.
+      if (only?.levels === levels && levels.every((cell) => cell === cell.trim())) {
+        joined.levels = levels;
+      } else {
+        const recoded = levels.map((cell) => dictionary.codeOf(cell.trim()));
+        for (let row = 0; row < codes.length; row++) codes[row] = recoded[column.codes[row]];
+      }
     }
-    return { name, levels: dictionary.levels, codes };
+    compactLevels(joined);
+    return aliases.size > 0 ? { ...joined, aliases: [...aliases] } : joined;
+  }
+
+  /** Forgets the rows that are not marked with 1, and returns how many they were. */
+  keepRows(kept: Uint8Array): number {
+    const before = this.rows;
+    if (!kept.includes(0)) return 0;
+    let row = 0;
+    let end = 0;
+    for (const file of this.origin.files) {
+      for (; row < file.end; row++) end += kept[row];
+      file.end = end;
+    }
+    this.origin.positions = keepInPlace(this.origin.positions, kept);
+    for (const column of this.columns) {
+      column.codes = keepInPlace(column.codes, kept);
+      compactLevels(column);
+    }
+    return before - end;
+  }
+
+  /** The names of the files that have no rows left. */
+  emptyFiles(): string[] {
+    return this.origin.files.filter(({ end }, file) => end === this.#startOf(file)).map(({ name }) => name);
+  }
+
+  #tablesInUse(): NamedTable[] {
+    return this.#tables.filter((_, file) => this.origin.files[file].end > this.#startOf(file));
+  }
+
+  /** Refuses fields that were not found and cells that cannot be told. Dropped rows and files raise nothing. */
+  check(warnings: Notice[]): void {
+    const tables = this.#tablesInUse();
+    checkMapping(tables, this.schema, warnings);
+    for (const [field, names] of this.#parts) {
+      if (!tables.some(({ found }) => found.has(field))) this.#parts.delete(field);
+      else if (this.schema.fields[field].verbatim) for (const table of tables) checkDigits(table, names[0]);
+    }
+    for (const { file, name, cells } of this.#ambiguous) {
+      const column = this.column(name);
+      for (let row = this.#startOf(file); row < this.origin.files[file].end; row++) {
+        const cell = cellAt(column, row);
+        if (!cells.has(cell)) continue;
+        const problem =
+          `${quoteSome([cell])} could be ${cell.replace(",", ".")} or ${cell.replace(/[.,]/, "")}. ` +
+          'Set the option `decimal` to the file\'s decimal mark, "." or ",".';
+        throw this.cellError("ambiguous_number", column, row, problem);
+      }
+    }
+  }
+
+  /** Per field, the headers that it was read from. */
+  mapping(): Record<string, string[]> {
+    const tables = this.#tablesInUse();
+    const headersOf = (field: string): string[] =>
+      tables.flatMap(({ found }) => found.get(field) ?? []).map((column) => column.name);
+    return Object.fromEntries(Object.keys(this.schema.fields).map((field) => [field, [...new Set(headersOf(field))]]));
+  }
+
+  fieldOf(name: string): string | undefined {
+    return [...this.#parts].find(([, names]) => names.includes(name))?.[0];
+  }
+
+  /** The columns that hold a field: none, one, or its parts. */
+  partsOf(field: string): Column[] {
+    return (this.#parts.get(field) ?? []).flatMap((name) => this.find(name) ?? []);
   }
 
   find(name: string): Column | undefined {
@@ -51,25 +172,23 @@ export class Log {
     return this.find(name) ?? { name, levels: [""], codes: new Uint32Array(this.rows) };
   }
 
-  #source(row: number): { table: NamedTable; position: number } {
-    let index = 0;
-    while (row >= this.#tables[index].positions.length) row -= this.#tables[index++].positions.length;
-    return { table: this.#tables[index], position: this.#tables[index].positions[row] };
-  }
-
   sameFile(first: number, second: number): boolean {
-    return this.#source(first).table === this.#source(second).table;
+    return fileOfRow(this.origin, first) === fileOfRow(this.origin, second);
   }
 
   /** Such as `log.csv, line 12`. */
   place(row: number): string {
-    const { table, position } = this.#source(row);
-    return `${table.file}, ${table.unit} ${position}`;
+    const { name, unit } = this.origin.files[fileOfRow(this.origin, row)];
+    return `${name}, ${unit} ${this.origin.positions[row]}`;
+  }
+
+  /** What the row's own file calls the column. */
+  header(column: Column, row: number): string {
+    return this.#tables[fileOfRow(this.origin, row)].named.get(column.name)?.name ?? column.name;
   }
 
   cellError(code: string, column: Column, row: number, problem: string): InputError {
-    const header = this.#source(row).table.named.get(column.name)?.name ?? column.name;
-    return new InputError(code, `${this.place(row)}, column ${quoteSome([header])}: ${problem}`);
+    return new InputError(code, `${this.place(row)}, column ${quoteSome([this.header(column, row)])}: ${problem}`);
   }
 
   /** Reads each distinct cell once. Where `read` gives undefined, the first such cell is reported with `remedy`. */
@@ -81,4 +200,14 @@ export class Log {
       throw this.cellError("invalid_cell", column, column.codes.indexOf(code), `${problem} ${remedy}`);
     });
   }
+}
+
+function checkDigits({ table, named }: NamedTable, name: string): void {
+  const ids = named.get(name);
+  if (ids?.roundedRow === undefined) return;
+  throw new InputError(
+    "invalid_cell",
+    `${table.file}, ${table.unit} ${table.positions[ids.roundedRow]}, column ${quoteSome([ids.name])}: ` +
+      "the ID has more digits than a number keeps. Put the IDs in quotes, or store them as text.",
+  );
 }

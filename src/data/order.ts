@@ -1,46 +1,51 @@
 import { InputError, quoteSome, type Notice } from "../notices.ts";
 import { isMissing, numberIn } from "./cells.ts";
 import type { Column, Dataset } from "./dataset.ts";
-import { checkLimit } from "./limits.ts";
-import type { Log } from "./log.ts";
+import { cellAt, type Log } from "./log.ts";
+import { NOT_A_TRIAL, readParticipants } from "./participants.ts";
 
 export type TrialOrder = Pick<Dataset, "participants" | "participantStart" | "startsBlock" | "inputRow">;
 
-function cellAt(column: Column, row: number): string {
-  return quoteSome([column.levels[column.codes[row]]]);
-}
+type Compare = (first: number, second: number) => number;
 
-function readParticipants(log: Log, warnings: Notice[]): Column {
-  const column = log.column("participant");
-  checkLimit("participants", column.levels.length, "The dataset");
-  log.readLevels(column, (cell) => (cell === "" ? undefined : 0), "Give every row its participant's ID.");
-  const spellings = new Map<string, string>();
-  for (const id of column.levels) {
-    const folded = id
-      .normalize("NFKC")
-      .toLowerCase()
-      .replace(/[\s\p{Cc}\p{Cf}]/gu, "");
-    const alike = spellings.get(folded);
-    if (alike !== undefined) {
-      const message = `The IDs ${quoteSome([alike, id])} were read as two participants. If they are one, spell them alike.`;
-      warnings.push({ code: "similar_ids", message, participant: id });
-      break;
-    }
-    spellings.set(folded, id);
+/** Orders blocks: numbered ones by value, so that 1 and 1.0 are one, then named ones as each participant met them. */
+class Blocks {
+  readonly #parts: { codes: Uint32Array; ranks: Float64Array; firstNamed: number; hasNames: boolean }[];
+
+  constructor(log: Log) {
+    this.#parts = log.partsOf("block").map((column) => {
+      const numbers = [...new Set(column.levels.map(numberIn).filter(Number.isFinite))].sort((a, b) => a - b);
+      const rankOf = new Map(numbers.map((number, rank) => [number, rank]));
+      const ranks = log.readLevels(
+        column,
+        (cell) => (isMissing(cell) ? undefined : (rankOf.get(numberIn(cell)) ?? numbers.length)),
+        `Give every row its block's number or name, or set the option \`columns.block\` to null if learning never resets. ${NOT_A_TRIAL}`,
+      );
+      return { codes: column.codes, ranks, firstNamed: numbers.length, hasNames: ranks.includes(numbers.length) };
+    });
   }
-  return column;
-}
 
-/** A sort key per level: numbered blocks by value, so that 1 and 1.0 are one block, then named ones as they appear. */
-function rankBlocks(log: Log, block: Column): Float64Array {
-  const numbers = [...new Set(block.levels.map(numberIn).filter(Number.isFinite))].sort((a, b) => a - b);
-  const ranks = new Map(numbers.map((number, rank) => [number, rank]));
-  let nextRank = numbers.length;
-  return log.readLevels(
-    block,
-    (cell) => (isMissing(cell) ? undefined : (ranks.get(numberIn(cell)) ?? nextRank++)),
-    "Give every row its block's number or name, or remove the column if learning never resets.",
-  );
+  /** Takes one participant's rows, in input order. */
+  rankNames(rows: Uint32Array): void {
+    for (const { codes, ranks, firstNamed, hasNames } of this.#parts) {
+      if (!hasNames) continue;
+      for (let at = rows.length - 1; at >= 0; at--) {
+        if (ranks[codes[rows[at]]] >= firstNamed) ranks[codes[rows[at]]] = firstNamed + at;
+      }
+    }
+  }
+
+  compare(first: number, second: number): number {
+    for (const { codes, ranks } of this.#parts) {
+      const step = ranks[codes[first]] - ranks[codes[second]];
+      if (step !== 0) return step;
+    }
+    return 0;
+  }
+
+  keyOf(row: number): string {
+    return this.#parts.map(({ codes, ranks }) => ranks[codes[row]]).join();
+  }
 }
 
 function readTrialNumber(cell: string): number | undefined {
@@ -48,23 +53,51 @@ function readTrialNumber(cell: string): number | undefined {
   return Number.isFinite(number) ? number : undefined;
 }
 
-function repeatedTrial(log: Log, first: number, second: number): InputError {
-  const key = ["participant", "block", "trial"].flatMap((name) => log.find(name) ?? []);
+function describeRow(columns: readonly Column[], row: number): string {
+  return columns.map((column) => `${column.name} ${quoteSome([cellAt(column, row)])}`).join(", ");
+}
+
+/** The columns that part all repeats among one participant's sorted rows. Those like a response time vary too much. */
+function tellingColumns(log: Log, rows: Uint32Array, compare: Compare): Column[] {
+  const repeats: Uint32Array[] = [];
+  let most = 0;
+  for (let start = 0, end = 1; end <= rows.length; end++) {
+    if (end < rows.length && compare(rows[start], rows[end]) === 0) continue;
+    if (end - start > 1) repeats.push(rows.subarray(start, end));
+    most = Math.max(most, end - start);
+    start = end;
+  }
+  const distinct = ({ codes }: Column, among: Uint32Array): number => new Set(among.map((row) => codes[row])).size;
+  return log.columns
+    .filter((column) => log.fieldOf(column.name) === undefined)
+    .filter((column) => repeats.every((repeat) => distinct(column, repeat) === repeat.length))
+    .filter((column) => distinct(column, rows) <= 2 * most)
+    .sort((a, b) => a.levels.length - b.levels.length);
+}
+
+function repeatedTrial(log: Log, first: number, second: number, telling: readonly Column[]): InputError {
+  const key = ["participant", "block", "trial"].flatMap((field) => log.partsOf(field));
+  const headers = (columns: readonly Column[]): string[] => columns.map((column) => log.header(column, second));
+  const remedy =
+    telling.length > 0
+      ? `The column ${quoteSome(headers(telling), 4)} would tell them apart. If it marks blocks, set the option ` +
+        `\`columns.block\` to ${JSON.stringify(headers([telling[0], ...log.partsOf("block")]))}; if it marks people, ` +
+        "correct `columns.participant`; if it marks practice, drop those rows with `keep`."
+      : "Remove one; or, if they belong to different blocks, name the columns that make a block in the option `columns.block`.";
   return new InputError(
     "repeated_trial",
-    `${log.place(first)} and ${log.place(second)} are both ` +
-      `${key.map((column) => `${column.name} ${cellAt(column, first)}`).join(", ")}. ` +
-      'Remove one; or, if they belong to different blocks, give each block its own value in a "block" column.',
+    `${log.place(first)} and ${log.place(second)} are both ${describeRow(key, first)}. ${remedy}`,
   );
 }
 
-function resumedBlock(log: Log, block: Column, row: number): InputError {
+function resumedBlock(log: Log, row: number): InputError {
+  const parts = log.partsOf("block");
   return log.cellError(
     "resumed_block",
-    block,
+    parts[0],
     row,
-    `participant ${cellAt(log.column("participant"), row)} returns to block ${cellAt(block, row)} after another block. ` +
-      'If it is a new block, give it its own value; if it is the same one, add a "trial" column.',
+    `${describeRow(log.partsOf("participant"), row)} returns to ${describeRow(parts, row)} after another block. ` +
+      'If it is a new block, name all the columns that make one in the option `columns.block`; if it is the same one, add a "trial" column.',
   );
 }
 
@@ -83,19 +116,19 @@ function joinedByFileOrder(log: Log, { participants, participantStart, inputRow 
 /** Orders rows by participant, block and trial; without a trial column, by participant and then as in the input. */
 export function orderTrials(log: Log, warnings: Notice[]): TrialOrder {
   const { levels: participants, codes: owner } = readParticipants(log, warnings);
-  const block = log.column("block");
-  const blockRanks = log.find("block") ? rankBlocks(log, block) : Float64Array.of(0);
-  const blockOf = (row: number): number => blockRanks[block.codes[row]];
-  const trial = log.find("trial");
-  const trialNumbers = trial && log.readLevels(trial, readTrialNumber, "Give every row its trial's number.");
+  const blocks = new Blocks(log);
+  const trial = log.partsOf("trial").at(0);
+  const trialNumbers =
+    trial && log.readLevels(trial, readTrialNumber, `Give every row its trial's number. ${NOT_A_TRIAL}`);
   const trialOf = trialNumbers && ((row: number): number => trialNumbers[trial.codes[row]]);
+  const compare: Compare | undefined = trialOf && ((a, b) => blocks.compare(a, b) || trialOf(a) - trialOf(b));
 
   const participantStart = new Uint32Array(participants.length + 1);
-  for (let row = 0; row < log.rows; row++) participantStart[owner[row] + 1]++;
+  for (let row = 0; row < owner.length; row++) participantStart[owner[row] + 1]++;
   for (let index = 0; index < participants.length; index++) participantStart[index + 1] += participantStart[index];
   const inputRow = new Uint32Array(log.rows);
   const next = participantStart.slice();
-  for (let row = 0; row < log.rows; row++) inputRow[next[owner[row]]++] = row;
+  for (let row = 0; row < owner.length; row++) inputRow[next[owner[row]]++] = row;
 
   const startsBlock = new Uint8Array(log.rows);
   let gaps = 0;
@@ -103,17 +136,21 @@ export function orderTrials(log: Log, warnings: Notice[]): TrialOrder {
   for (let index = 0; index < participants.length; index++) {
     const start = participantStart[index];
     const rows = inputRow.subarray(start, participantStart[index + 1]);
-    if (trialOf) rows.sort((a, b) => blockOf(a) - blockOf(b) || trialOf(a) - trialOf(b) || a - b);
-    const begun = new Set<number>();
+    blocks.rankNames(rows);
+    if (compare && rows.some((row, at) => at > 0 && compare(rows[at - 1], row) > 0)) {
+      rows.sort((a, b) => compare(a, b) || a - b);
+    }
+    const begun = new Set<string>();
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at];
-      if (at === 0 || blockOf(row) !== blockOf(rows[at - 1])) {
-        if (begun.has(blockOf(row))) throw resumedBlock(log, block, row);
-        begun.add(blockOf(row));
+      if (at === 0 || blocks.compare(row, rows[at - 1]) !== 0) {
+        const key = blocks.keyOf(row);
+        if (begun.has(key)) throw resumedBlock(log, row);
+        begun.add(key);
         startsBlock[start + at] = 1;
-      } else if (trialOf) {
-        const step = trialOf(row) - trialOf(rows[at - 1]);
-        if (step === 0) throw repeatedTrial(log, rows[at - 1], row);
+      } else if (compare) {
+        const step = compare(row, rows[at - 1]);
+        if (step === 0) throw repeatedTrial(log, rows[at - 1], row, tellingColumns(log, rows, compare));
         if (step > 1 && gaps++ === 0) firstGap = row;
       }
     }

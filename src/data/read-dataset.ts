@@ -1,13 +1,14 @@
-// Files -> tables of text (formats/) -> named columns -> one log -> a dataset.
+// Files -> tables of text (formats/) -> one log with named columns -> the rows kept -> a dataset.
 import { InputError, quoteSome, type Notice } from "../notices.ts";
-import { banditDataset } from "./bandit.ts";
-import { nameColumns, type NamedTable } from "./column-names.ts";
+import { bandit } from "./bandit.ts";
 import type { Dataset } from "./dataset.ts";
-import { readTable, type InputFile as FormatFile } from "./formats/index.ts";
-import { readRows } from "./formats/json.ts";
+import { applyKeep, dropBlankRows } from "./drop-rows.ts";
+import { readRows, readTables, type InputFile as FormatFile } from "./formats/index.ts";
 import type { Table } from "./formats/table.ts";
-import { checkLimit, checkShape } from "./limits.ts";
+import { checkLimit } from "./limits.ts";
 import { Log } from "./log.ts";
+import { headerTest, type Schema } from "./mapping.ts";
+import { participantsSchema, ParticipantTable } from "./participants.ts";
 import type { ReadOptions } from "./read-options.ts";
 
 export interface InputFile extends FormatFile {
@@ -15,63 +16,59 @@ export interface InputFile extends FormatFile {
   role?: "trials" | "participants";
 }
 
-const interpreters = { bandit: banditDataset };
+const kinds = { bandit };
 
-function prepare(table: Table, warnings: Notice[]): NamedTable {
-  if (table.positions.length === 0) {
-    throw new InputError(
-      "no_rows",
-      `${table.file} has no trials. A log names its columns, then has one row per trial.`,
-    );
-  }
-  const prepared = nameColumns(table, warnings);
-  const ids = prepared.named.get("participant");
-  if (ids?.roundedRow !== undefined) {
-    throw new InputError(
-      "invalid_cell",
-      `${table.file}, ${table.unit} ${table.positions[ids.roundedRow]}, column ${quoteSome([ids.name])}: ` +
-        "the ID has more digits than a number keeps. Put the IDs in quotes.",
-    );
-  }
-  return prepared;
+function schemaOf({ kind = "bandit", columns = {} }: ReadOptions): Schema {
+  return { fields: kinds[kind].fields, mapping: columns, optionOf: (field) => `columns.${field}` };
 }
 
-function interpret(tables: readonly Table[], { kind = "bandit" }: ReadOptions): Dataset {
-  const found: Notice[] = [];
-  const prepared = tables.map((table) => prepare(table, found));
-  const warnings = [...new Map(found.map((warning) => [warning.message, warning])).values()];
-  for (const name of ["block", "trial"]) {
-    const having = prepared.find((table) => table.named.has(name));
-    const lacking = prepared.find((table) => !table.named.has(name));
-    if (having && lacking) {
-      throw new InputError(
-        "missing_column",
-        `${lacking.file} has no column "${name}", but ${having.file} does. Give it in every file or in none.`,
-      );
-    }
+function requireRows(tables: readonly Table[], row: string): void {
+  if (tables.some((table) => table.positions.length > 0)) return;
+  const subject = tables.length === 1 ? `${tables[0].file} has` : "The files have";
+  throw new InputError("no_rows", `${subject} no ${row}s. Name the columns, then give one row per ${row}.`);
+}
+
+function interpret(tables: Table[], options: ReadOptions, warnings: Notice[], people?: ParticipantTable): Dataset {
+  const kind = kinds[options.kind ?? "bandit"];
+  requireRows(tables, "trial");
+  const log = new Log(tables, schemaOf(options), options.decimal);
+  const participantColumns = people?.joinTo(log, warnings) ?? [];
+  // Before `keep`, which could otherwise drop someone for a misspelled ID.
+  people?.checkCovers(log, warnings);
+  const dropped = options.keep ? applyKeep(log, options.keep) : [];
+  log.check(warnings);
+  dropped.push(...dropBlankRows(log, kind.blankWithout));
+  const empty = log.emptyFiles();
+  if (empty.length > 0) {
+    warnings.push({ code: "file_without_trials", message: `No row was kept from ${quoteSome(empty)}.` });
   }
-  return interpreters[kind](new Log(prepared), warnings);
+  const reading = { mapping: log.mapping(), dropped, participantColumns };
+  return { ...kind.interpret(log, options, warnings), origin: log.origin, reading, warnings };
 }
 
 /** Reads one study from its files, or rejects with an InputError. It is CPU-bound: a server runs it on a thread. */
 export async function readDataset(files: readonly InputFile[], options: ReadOptions = {}): Promise<Dataset> {
-  if (files.length === 0) throw new InputError("no_files", "No file was given. Give a CSV or JSON choice log.");
+  const logs = files.filter(({ role }) => role !== "participants");
+  const lists = files.filter(({ role }) => role === "participants");
+  if (logs.length === 0) throw new InputError("no_files", "No choice log was given. Give a file with a row per trial.");
   checkLimit("files", files.length, "The dataset");
   const bytes = files.reduce((sum, file) => sum + file.bytes.length, 0);
   checkLimit("bytes", bytes, "The dataset");
-  let rows = 0;
-  let width = 0;
-  const tables = files.map((file) => {
-    const table = readTable(file);
-    rows += table.positions.length;
-    width = Math.max(width, table.columns.length);
-    checkShape(rows, width, "The dataset");
-    return table;
-  });
-  return interpret(tables, options);
+
+  const isLogHeader = headerTest(schemaOf(options));
+  const { tables, warnings } = await readTables(logs, { ...options, isHeaderCell: isLogHeader });
+  if (lists.length === 0) return interpret(tables, options, warnings);
+
+  // The sheet, header row and delimiter describe the logs: the table of participants is laid out on its own.
+  const isId = headerTest(participantsSchema(options.participantId));
+  const isHeaderCell = (text: string): boolean => isId(text) || isLogHeader(text);
+  const listed = await readTables(lists, { encoding: options.encoding, isHeaderCell });
+  warnings.push(...listed.warnings);
+  requireRows(listed.tables, "participant");
+  return interpret(tables, options, warnings, new ParticipantTable(listed.tables, options, warnings));
 }
 
 /** Reads row objects as it would the same rows in a JSON file. */
 export function datasetFromRows(rows: readonly unknown[], options: ReadOptions = {}): Dataset {
-  return interpret([readRows("The array", rows)], options);
+  return interpret([readRows("The array", rows)], options, []);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InputError, quoteSome } from "../notices.ts";
 import { textRecord } from "../text-record.ts";
-import { numberIn } from "./cells.ts";
+import { foldName, numberIn } from "./cells.ts";
 import type { Column } from "./dataset.ts";
 
 const valueSchema = z.union([z.string(), z.number(), z.boolean()]);
@@ -42,18 +42,41 @@ function matchLevels(column: Column, condition: Condition): boolean[] {
     if (absent !== undefined) throw noMatch(column, absent);
     return column.levels.map((cell) => values.some((value) => matches(cell, value)));
   }
-  if ("not" in condition) return matchLevels(column, condition.not).map((matched) => !matched);
+  if ("not" in condition) {
+    // That no cell is empty is no sign of a typo.
+    const values = [condition.not].flat().filter((value) => value !== "" || column.levels.includes(""));
+    return matchLevels(column, values).map((matched) => !matched);
+  }
+  const unclear = column.levels.find((cell) => /^[+-]?\d[\d.]*,[\d.,]+$/.test(cell));
+  if (unclear !== undefined) {
+    throw new InputError(
+      "ambiguous_number",
+      `The column ${JSON.stringify(column.name)} has no range, as ${quoteSome([unclear])} was not read as a number. ` +
+        "Read the log with the option `decimal`, and only numbers in that column.",
+    );
+  }
   const { min = -Infinity, max = Infinity } = condition;
   const inRange = column.levels.map(numberIn).map((cell) => cell >= min && cell <= max);
   if (!inRange.includes(true)) throw noMatch(column, condition);
   return inRange;
 }
 
+/** By its name, by a file's own name for it, or by either in another case or spacing. */
+function findColumn(columns: readonly Column[], name: string): Column | undefined {
+  const namesOf = (column: Column): string[] => [column.name, ...(column.aliases ?? [])];
+  const alike = columns.filter((column) => namesOf(column).map(foldName).includes(foldName(name)));
+  return (
+    columns.find((column) => column.name === name) ??
+    columns.find((column) => column.aliases?.includes(name)) ??
+    (alike.length === 1 ? alike[0] : undefined)
+  );
+}
+
 /** Marks with 1 the rows that meet every condition. A value that matches nothing is an error, as it is likely a typo. */
 export function selectRows(columns: readonly Column[], rows: number, where: Where): Uint8Array {
   const selected = new Uint8Array(rows).fill(1);
   for (const [name, condition] of Object.entries(where)) {
-    const column = columns.find((candidate) => candidate.name === name);
+    const column = findColumn(columns, name);
     if (!column) {
       const names = columns.map((candidate) => candidate.name);
       throw new InputError(

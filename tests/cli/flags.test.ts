@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { inFlagTerms } from "../../src/cli/flag-terms.ts";
+import { readOptionsFromFlags } from "../../src/cli/read-flags.ts";
 import { requestFromFlags } from "../../src/cli/request-flags.ts";
 import { alignColumns, printableJson } from "../../src/cli/terminal.ts";
 import { parseWhere } from "../../src/cli/where-flag.ts";
@@ -76,4 +78,42 @@ test("JSON keeps an ID's value without its control characters", () => {
   const id = "a\x1b\x9b\u202e\n";
   expect(printableJson(id)).toMatch(/^[ -~]+$/);
   expect(JSON.parse(printableJson({ id }))).toEqual({ id });
+});
+
+test("read flags override saved options field by field", () => {
+  const base = { columns: { choice: "a", advice: "tip" }, keep: { task: "bandit" }, sheet: "one" };
+  const flags = {
+    column: ["choice=resp.keys", "block=day, game", "trial=null"],
+    idBefore: "_",
+    keep: ["resp.keys!=", "__proto__=1"],
+    missed: ["-999,007", "none"],
+    headerRow: ["3"],
+    sheet: ["2024"],
+    delimiter: [","],
+  };
+  const { keep, ...options } = readOptionsFromFlags(flags, base);
+  expect(JSON.stringify(keep)).toBe('{"task":"bandit","resp.keys":{"not":[""]},"__proto__":1}');
+  expect(options).toMatchObject({
+    columns: {
+      participant: { fromFileName: true, before: "_" },
+      choice: "resp.keys",
+      advice: "tip",
+      block: ["day", "game"],
+      trial: null,
+    },
+    missed: [-999, "007", "none"],
+    headerRow: 3,
+    sheet: "2024",
+    delimiter: ",",
+  });
+});
+
+test.each([
+  ["`method.maxTreeDepth` set to 12, or raise method.draws.", "--max-tree-depth set to 12, or raise --draws."],
+  ["`priors.beta.sd.scale`, `task.decay`, `where`", "--prior beta.sd.scale, --task decay, --where"],
+  ["`columns.choice`, `headerRow`, `missed[1]`", "--column choice, --header-row, --missed"],
+  ['suggest {"priorMean":-0.5,"noiseSd":2}.', "suggest --task priorMean=-0.5,noiseSd=2."],
+  ['fixed.beta.csv has "`where` method.draws" in `advice`', 'fixed.beta.csv has "`where` method.draws" in `advice`'],
+])("%s is put in terms of flags", (message, expected) => {
+  expect(inFlagTerms(message)).toBe(expected);
 });

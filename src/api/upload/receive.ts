@@ -10,23 +10,21 @@ import { readOptionsFrom, type NamedOption } from "../../named-options.ts";
 import { InputError, quoteSome } from "../../notices.ts";
 import { parseJson } from "../json-body.ts";
 import { Problem, unsupportedType } from "../problems.ts";
-import { FORM, formatOfType } from "./media-types.ts";
+import { CURL_DEFAULT, FORM, formatOfType } from "./media-types.ts";
 
 export interface Upload {
   files: InputFile[];
   options: ReadOptions;
   /** Holds the bytes of every file. */
   buffer: ArrayBuffer;
-  /** To add to a refusal, where the request left the format open. */
+  /** To add to a refusal. */
   hint?: string;
 }
 
 const MOST_OPTION_BYTES = 1_000_000;
 const MOST_OPTION_FIELDS = 100;
 const LINGER_MS = 5000;
-const UNTYPED_HINT =
-  "The body was read as CSV. If it is not, set its Content-Type or add ?filename=log.xlsx. " +
-  "With curl, send a file by --data-binary, as -d removes line breaks.";
+const ONE_LINE_HINT = "The body has no line breaks. With curl, send a file by --data-binary, as -d removes them.";
 
 const invalid = (detail: string): Problem => new Problem(400, "invalid_request", detail);
 
@@ -70,16 +68,14 @@ async function receiveForm(request: FastifyRequest, query: readonly NamedOption[
     limits: { parts: Infinity, fileSize: Infinity },
   });
   let count = 0;
-  for await (const { fieldname = "", filename, mimetype, file } of parts) {
+  for await (const { fieldname = "", filename, file } of parts) {
     checkLimit("files", ++count - MOST_OPTION_FIELDS, "The upload");
     const bytes = await receiver.take(file);
     if (!filename && bytes.length === 0) continue; // A form's input that was left blank.
     if (filename && fieldname !== "options") {
       // Browsers and curl write a quote as %22 (HTML, "multipart/form-data encoding algorithm").
       const name = filename.replaceAll("%22", '"');
-      // Clients guess types badly, so one counts only where the name has no extension.
-      const format = name.includes(".") ? undefined : formatOfType.get(mimetype);
-      files.push({ name, bytes, format, role: fieldname === "participants" ? "participants" : "trials" });
+      files.push({ name, bytes, role: fieldname === "participants" ? "participants" : "trials" });
       checkLimit("files", files.length, "The upload");
     } else if (fieldname !== "options" && !Object.hasOwn(readOptionsSchema.shape, fieldname.split(".")[0])) {
       const remedy = "Check its spelling, or give it a file name (with curl, put @ before the path).";
@@ -111,10 +107,10 @@ async function receiveBody(request: FastifyRequest, query: readonly NamedOption[
   const bytes = await receiver.take(request.raw);
   if (!type && bytes.length === 0) throw invalid("There is no body. Send the log as the body, or as a form's files.");
   return {
-    files: [{ name: filename || `upload.${format ?? "csv"}`, bytes, format }],
+    files: [{ name: filename || "upload", bytes, format }],
     options,
     buffer: receiver.bytes.buffer,
-    hint: format || filename ? undefined : UNTYPED_HINT,
+    hint: type?.essence === CURL_DEFAULT && !bytes.subarray(0, 1e6).includes("\n") ? ONE_LINE_HINT : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import multipart from "@fastify/multipart";
 import { z } from "zod";
+import { isZip } from "../../data/formats/zip.ts";
 import { InputError } from "../../notices.ts";
 import { datasetsIn } from "../../store/datasets.ts";
 import type { Api, ApiContext } from "../context.ts";
@@ -13,10 +14,7 @@ import { receiveUpload, type Upload } from "./receive.ts";
 const PACKED_COST = 20;
 
 function workOf({ files }: Upload): number {
-  return files.reduce((sum, { name, format, bytes }) => {
-    const packed = /(zip|xlsx)$/i.test(format ?? name);
-    return sum + bytes.length * (packed ? PACKED_COST : 1);
-  }, 0);
+  return files.reduce((sum, { bytes }) => sum + bytes.length * (isZip(bytes) ? PACKED_COST : 1), 0);
 }
 
 /** Needs a scope of its own, where a body stays a stream until the handler takes it. */

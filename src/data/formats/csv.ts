@@ -85,8 +85,9 @@ function findLayout(part: Part, stated: string | undefined, options: TableOption
   const layout = (delimiter: string): Layout => ({ delimiter, header: headerWith(delimiter, part, options) });
   if (stated) return layout(stated);
   const known = ({ header }: Layout): number => header?.known ?? 0;
-  const width = ({ header }: Layout): number => header?.cells.length ?? 0;
-  const [best] = USUAL_DELIMITERS.map(layout).sort((a, b) => known(b) - known(a) || width(b) - width(a));
+  // Without known names, decimal commas can split a row of numbers into more cells than the header has.
+  const words = ({ header }: Layout): number => header?.cells.filter((cell) => /\p{L}/u.test(cell)).length ?? 0;
+  const [best] = USUAL_DELIMITERS.map(layout).sort((a, b) => known(b) - known(a) || words(b) - words(a));
   return known(best) >= 2 ? best : (RARE_DELIMITERS.map(layout).find((rare) => known(rare) >= 3) ?? best);
 }
 

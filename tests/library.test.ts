@@ -26,7 +26,7 @@ test("exports only what is promised", () => {
 
 test("reads paths, bytes and rows", async () => {
   expect(dataset).toMatchObject({ participants: 12, trials: 5040 });
-  expect(await readDataset([{ name: "small.csv", bytes: readFileSync(SMALL) }])).toEqual(dataset);
+  expect(await readDataset([{ name: SMALL, bytes: readFileSync(SMALL) }])).toEqual(dataset);
   const rows = [
     { participant: 1, choice: 1, reward: 5 },
     { participant: 1, choice: NaN, reward: undefined },

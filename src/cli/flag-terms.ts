@@ -29,11 +29,12 @@ function flagFor(field: string): string | undefined {
 
 /** Text in double quotes is the user's, and is matched only to be passed over. */
 const TERMS =
-  /set fixed\.beta to \{"fromFit": that fit\}|\{"priorMean":[^}]*\}|"(?:[^"\\]|\\.)*"|`([^`]+)`|(?<![\w./\\-])((?:method|model)\.(?:chains|warmup|draws|free)|task\.(?:arms|priorSd)|fixed\.(?:beta|rho))\b(?!\.\w)/g;
+  /`columns\.block` to \[[^\]]*\]|set fixed\.beta to \{"fromFit": that fit\}|\{"priorMean":[^}]*\}|"(?:[^"\\]|\\.)*"|`([^`]+)`|(?<![\w./\\-])((?:method|model)\.(?:chains|warmup|draws|free)|task\.(?:arms|priorSd)|fixed\.(?:beta|rho))\b(?!\.\w)/g;
 
 export function inFlagTerms(message: string): string {
   return message.replace(TERMS, (term, quoted?: string, bare?: string) => {
     if (term.startsWith("set ")) return "save its --json output and add --fixed beta=FILE";
+    if (term.endsWith("]")) return `--column block=${term.replace(/^.*?\[|["\]]/g, "")}`;
     if (term.startsWith("{")) return `--task ${term.replace(/[{}"]/g, "").replaceAll(":", "=")}`;
     const field = quoted ?? bare;
     return (field && flagFor(field)) ?? term;

@@ -1,8 +1,8 @@
 // How a log was read, as text for a terminal.
 import type { DatasetDescription } from "../data/describe.ts";
-import type { Notice } from "../notices.ts";
+import { quoteSome, type Notice } from "../notices.ts";
 import { inFlagTerms } from "./flag-terms.ts";
-import { count, joinSections, wrap } from "./terminal.ts";
+import { alignColumns, count, joinSections, wrap } from "./terminal.ts";
 
 export function warningSection(notices: readonly Notice[], width: number): string[] {
   const messages = [...new Set(notices.map((notice) => inFlagTerms(notice.message)))];
@@ -16,6 +16,26 @@ export function dataLine({ participants, trials, missed, forced, arms, rewardRan
   );
 }
 
+/** What was left out or joined, which a reader of the fit should know too. */
+export function readingNotes({ rows, dropped, participantColumns }: DatasetDescription): string[] {
+  return [
+    ...dropped.map((each) => `Dropped: ${each.rows.toLocaleString("en")} of ${count(rows, "row")}. ${each.message}`),
+    ...(participantColumns.length > 0 ? [`From the table of participants: ${participantColumns.join(", ")}`] : []),
+  ];
+}
+
 export function renderDataset(dataset: DatasetDescription, width: number): string {
-  return joinSections([wrap(dataLine(dataset), width, "", "  "), warningSection(dataset.warnings, width)]);
+  const { files, blocks, arms, mapping } = dataset;
+  const overview = [
+    dataLine(dataset),
+    `Read from ${count(files.length, "file")}, as ${count(blocks, "block")} in all`,
+    `Arms: ${quoteSome(arms, 20)}`,
+    ...readingNotes(dataset),
+  ];
+  const columns = Object.entries(mapping).map(([field, headers]) => [field, quoteSome(headers) || "(none)"]);
+  return joinSections([
+    overview.flatMap((line) => wrap(line, width, "", "  ")),
+    ["Columns", ...alignColumns(columns, 2)],
+    warningSection(dataset.warnings, width),
+  ]);
 }

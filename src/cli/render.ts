@@ -1,7 +1,7 @@
 // A fit as text for a terminal.
 import type { Estimate, Loo, Summary } from "../analysis/fit-result.ts";
 import { inFlagTerms } from "./flag-terms.ts";
-import { dataLine, warningSection } from "./render-dataset.ts";
+import { dataLine, readingNotes, warningSection } from "./render-dataset.ts";
 import type { Output } from "./saved-files.ts";
 import { alignColumns, count, joinSections, wrap } from "./terminal.ts";
 
@@ -27,6 +27,7 @@ function overview({ dataset, request, loo }: Output): string[] {
   const selection = Object.keys(where).length > 0 ? ` where ${JSON.stringify(where)}` : "";
   return [
     dataLine(dataset),
+    ...readingNotes(dataset),
     `Model: ${name}, scored on ${count(loo.trial.observations, "trial")}${selection}`,
     `Sampler: ${count(method.chains, "chain")} of ${count(method.draws, "draw")} after ${method.warmup} of warm-up, seed ${seed}`,
   ];

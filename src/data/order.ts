@@ -80,7 +80,9 @@ function repeatedTrial(log: Log, first: number, second: number, telling: readonl
   const headers = (columns: readonly Column[]): string[] => columns.map((column) => log.header(column, second));
   const remedy =
     telling.length > 0
-      ? `The column ${quoteSome(headers(telling), 4)} would tell them apart. If it marks blocks, set the option ` +
+      ? `The column ${headers(telling.slice(0, 4))
+          .map((name) => quoteSome([name]))
+          .join(" or ")} would tell them apart. If it marks blocks, set the option ` +
         `\`columns.block\` to ${JSON.stringify(headers([telling[0], ...log.partsOf("block")]))}; if it marks people, ` +
         "correct `columns.participant`; if it marks practice, drop those rows with `keep`."
       : "Remove one; or, if they belong to different blocks, name the columns that make a block in the option `columns.block`.";

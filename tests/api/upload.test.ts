@@ -11,9 +11,9 @@ import { startService } from "../../src/api/service.ts";
 import { limits } from "../../src/data/limits.ts";
 import { optionFields } from "../../src/named-options.ts";
 import { readSettings } from "../../src/settings.ts";
+import { workbook } from "../data/formats/support.ts";
 import { clientFor } from "../support/service.ts";
 import { silent } from "../support/storage.ts";
-import { workbookOf } from "./workbook.ts";
 
 const cells = [
   ["subject", "choice", "reward"],
@@ -29,7 +29,7 @@ const logs = {
   tsv: Buffer.from(csv.toString().replaceAll(",", "\t")),
   json: Buffer.from(JSON.stringify(rows, null, 1)),
   jsonl: Buffer.from(rows.map((row) => `${JSON.stringify(row)}\n`).join("")),
-  xlsx: workbookOf(cells),
+  xlsx: workbook({ Log: cells }),
   zip: zipSync({ "data/log.csv": csv }, { mtime: "2020-01-01" }),
 };
 const asRead = { participants: 2, trials: 4, missed: 1, arms: ["1", "2"], rewardRange: { min: 47, max: 60 } };
@@ -51,7 +51,7 @@ async function post(body, query: string | Record<string, string> | string[][] = 
   const headers = type === undefined ? {} : { "content-type": type };
   const url = `${api.url}/v1/datasets?${new URLSearchParams(query).toString()}`;
   const response = await fetch(url, { method: "POST", body, headers });
-  return { ...((await response.json()) as any), status: response.status };
+  return { ...JSON.parse(await response.text()), status: response.status };
 }
 
 function formOf(...parts) {

@@ -28,7 +28,7 @@ beforeAll(() => {
   write("beta.json", JSON.stringify(beta));
   write("later.json", JSON.stringify({ ...beta, formatVersion: 2 }));
   write("request.json", JSON.stringify(beta.request));
-  write("bad.csv", "participant,choice,reward\na,\x9b2J,5\n");
+  write("bad.csv", "participant,choice,reward\na,1,\x9b2J\n");
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -68,7 +68,7 @@ test("the table has every section, and no control character", () => {
 
 test.each([
   [["absent.csv", "--model", "beta"], "Cannot read absent.csv: no such file"],
-  [["bad.csv", "--model", "beta"], 'bad.csv, line 2, column "choice": cannot read "\\u009b2J"'],
+  [["bad.csv", "--model", "beta"], 'bad.csv, line 2, column "reward": cannot read "\\u009b2J"'],
   [[SMALL], "No model was given"],
   [[SMALL, "--model", "beta", "--where", "phase=3"], 'No row has 3 in the column "phase"'],
   [[SMALL, "--model", "beta", "--task", "priormean=0"], '"priormean"'],

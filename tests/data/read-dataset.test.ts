@@ -5,20 +5,11 @@ import { datasetDescriptionSchema, describeDataset } from "../../src/data/descri
 import { limits } from "../../src/data/limits.ts";
 import { datasetFromRows, readDataset } from "../../src/data/read-dataset.ts";
 import { InputError } from "../../src/notices.ts";
+import { file, refusal, trialsOf } from "./support.ts";
 
-const file = (text: string, name = "log.csv") => ({ name, bytes: Buffer.from(text) });
 const read = (text: string, name?: string) => readDataset([file(text, name)], {});
 const SHORT = "participant,choice,reward\n";
 const FULL = "participant,block,trial,choice,reward,advice\n";
-
-async function refusal(pending: Promise<unknown>) {
-  const error = await pending.then(
-    () => undefined,
-    (reason) => reason,
-  );
-  expect(error).toBeInstanceOf(InputError);
-  return error as InputError;
-}
 
 describe("a log", () => {
   const log = `participant,group,block,trial,choice,reward,advice,forced
@@ -54,6 +45,13 @@ describe("a log", () => {
       arms: ["1", "2", "3"],
       columns: ["participant", "group", "block", "trial", "choice", "reward", "advice", "forced"],
       rewardRange: { min: -1.5, max: 30 },
+      mapping: Object.fromEntries(
+        ["participant", "block", "trial", "choice", "reward", "advice", "forced"].map((name) => [name, [name]]),
+      ),
+      participantColumns: [],
+      rows: 5,
+      dropped: [],
+      files: [{ name: "log.csv", delimiter: ",", rows: 5, trials: 5 }],
       warnings: [],
     });
   });
@@ -70,8 +68,14 @@ describe("a log", () => {
     ["quotes and CRLF", (text) => text.replace(/[^,\n]+/g, '"$&"').replaceAll("\n", "\r\n")],
     ["unnamed row numbers", (text) => text.replace(/^(?=.)/gm, (_, at) => (at === 0 ? "," : `${at},`))],
     ["other capitals", (text) => text.replace("participant", "Subject").replace("advice", "ADVICE")],
+    ["synonyms", (text) => text.replace(/.*/, "subjID,group,Block No,trial_num,Deck,payoff,Recommendation,is forced")],
+    ["semicolons and decimal commas", (text) => text.replaceAll(",", ";").replace("1.5", "1,5")],
+    ["a title", (text) => `Pilot, spring\n\n${text}`],
+    ["other words for a miss", (text) => text.replace("NA,,", "None,NaN,").replace("NA", "null")],
+    ["arms as floats", (text) => text.replace("10,3,", "10,3.0,")],
+    ["a typeset minus", (text) => text.replace("-", "−")],
   ])("reads the same with %s", async (_, save) => {
-    expect(await read(save(log))).toEqual(await read(log));
+    expect(trialsOf(await read(save(log)))).toEqual(trialsOf(await read(log)));
   });
 
   test("without a trial column keeps file order within each participant", async () => {
@@ -115,13 +119,15 @@ describe("a log", () => {
 });
 
 test.each([
-  ["unchosen_arms", `${SHORT}a,1,5\na,2,5\na,99,0\n`, "1 to 99"],
-  ["unchosen_arms", `${FULL}a,1,1,1,5,0\na,1,2,2,5,1\n`, 'nobody chose "0"'],
+  ["unchosen_arms", `${SHORT}a,1,5\na,2,5\na,4,0\n`, "1 to 4"],
+  ["arms_as_codes", `${SHORT}a,70,5\na,74,5\n`, "codes for 2 arms"],
+  ["guessed_column", "participant,response,reward\na,1,5\n", '"response" was read as "choice"'],
+  ["many_missed", `${SHORT}${"a,1,5\na,,\n".repeat(10)}`, "10 of 20 rows"],
+  ["rounded_ids", `${SHORT}1.2E+17,1,5\n`, "rounded by a spreadsheet"],
   ["reward_on_missed_trial", `${SHORT}a,1,5\na,,0\na,,7\n`, "trials: 1; the first is log.csv, line 4"],
   ["trial_gaps", `${FULL}a,1,1,1,5,\na,1,3,1,5,\n`, "before log.csv, line 3"],
   ["similar_ids", `${SHORT}Zoë N,1,5\nzoe\u0308\u00a0n,1,5\n`, "two participants"],
-  ["unused_column", "participant,Subject,choice,reward\na,b,1,5\n", '"Subject"'],
-  ["unused_column", "participant,choice,reward,block_id\na,1,5,1\n", '"block_id"'],
+  ["unused_column", "participant,choice,reward,game\na,1,5,1\n", '"game"'],
 ])("warns of %s", async (code, text, words) => {
   expect((await read(text)).warnings).toMatchObject([{ code, message: expect.stringContaining(words) }]);
 });
@@ -137,23 +143,29 @@ describe("a refusal names its place and cause", () => {
     ["no_rows", "", "log.csv has no trials"],
     ["no_rows", SHORT, "log.csv has no trials"],
     ["no_choices", `${SHORT}a,,\n`, "Every trial is missed"],
-    ["missing_column", "participant,choice,payoff\na,1,2\n", 'no column "reward". Its columns are "participant"'],
-    ["missing_column", "participant;choice;reward\na;1;2\n", "separated by commas"],
-    ["repeated_column", "participant,choice,reward,Choice\na,1,2,3\n", '"choice", "Choice"'],
+    ["missing_column", "participant,choice,coins\na,1,2\n", 'no column "reward". Its columns are "participant"'],
+    ["ambiguous_column", "participant,Subject,choice,reward\na,b,1,5\n", '"participant", "Subject" could each be'],
+    ["repeated_column", "participant,choice,reward,choice\na,1,2,3\n", "Rename or remove"],
+    ["ambiguous_column", "participant,choice,reward,Choice\na,1,2,3\n", '"choice", "Choice"'],
     ["malformed_file", `${SHORT}a,1,2\na,1\n`, "line 3: the row has 2 cells"],
     ["malformed_file", `${SHORT}a,1,2,5\n`, "line 2: the row has 4 cells"],
     ["malformed_file", `${SHORT}a,1,2\n"a,1,2\nb,1,2\n`, "line 3: a quoted cell"],
-    ["invalid_cell", `${SHORT}"a\nb",1,2\n\na,left,2\n`, 'log.csv, line 5, column "choice": cannot read "left"'],
-    ["invalid_cell", `${SHORT}a,-999,2\n`, "leave the cell empty for a missed trial"],
-    ["invalid_cell", `${SHORT}a,1.5,2\n`, 'column "choice"'],
-    ["invalid_cell", `${SHORT}a,1,"1,5"\n`, 'column "reward"'],
+    ["ambiguous_arm", `${SHORT}"a\nb",1,2\n\na,left,2\n`, 'log.csv, line 5, column "choice": "left" is not written'],
+    ["ambiguous_arm", `${SHORT}a,-999,2\n`, "list it in the option `missed`"],
+    ["ambiguous_arm", `${SHORT}a,1,5\na,2,5\na,99,0\n`, '"99" lies far from the arms'],
+    ["ambiguous_arm", `${SHORT}a,left,5\na,timeout,0\n`, "does not look like an arm"],
+    ["ambiguous_arm", `${SHORT}a,"['f', 'j']",5\n`, "holds several responses"],
+    ["ambiguous_arm", `${SHORT}a,1.5,2\n`, 'column "choice"'],
+    ["ambiguous_zero", `${FULL}a,1,1,1,5,0\na,1,2,2,5,1\n`, "is advised but never chosen"],
+    ["ambiguous_number", `${SHORT}a,1,"1,500"\n`, "could be 1.500 or 1500"],
+    ["ambiguous_number", "participant;choice;reward\na;1;1.500\n", "could be 1.500 or 1500"],
     ["invalid_cell", `${SHORT}a,1,0x10\n`, 'column "reward"'],
     ["invalid_cell", `${SHORT}a,1,1e999\n`, 'column "reward"'],
     ["invalid_cell", "Subject,choice,reward\na,1,2\n ,1,2\n", 'line 3, column "Subject": the cell is empty'],
     ["invalid_cell", `${FULL}a,,1,1,2,\n`, 'column "block"'],
     ["invalid_cell", `${FULL}a,1,x,1,2,\n`, 'column "trial"'],
     ["invalid_cell", "participant,choice,reward,forced\na,1,2,2\n", 'column "forced"'],
-    ["missing_reward", `${SHORT}a,1,2\na,2,NA\n`, 'line 3, column "reward": the choice 2 has no reward'],
+    ["missing_reward", `${SHORT}a,1,2\na,2,NA\n`, 'line 3, column "reward": the choice "2" has no reward'],
     ["ambiguous_zero", `${SHORT}a,1,2\na,0,0\na,2,5\n`, 'line 3, column "choice"'],
     ["resumed_block", "participant,block,choice,reward\na,1,1,1\na,2,1,1\na,1,1,1\n", "line 4"],
     [
@@ -167,9 +179,9 @@ describe("a refusal names its place and cause", () => {
 
   test.each([
     ["[{", "not valid JSON"],
-    ['{"rows": []}', "does not hold a JSON array"],
-    ["[{}, null]", "row 2: this is not an object"],
-    ['[{"participant": "a", "choice": [1], "reward": 1}]', 'row 1, column "choice"'],
+    ['{"rows": []}', "has no trials"],
+    ["[{}, 3]", "row 2: this is not an object"],
+    ['[{"participant": "a", "choice": [1, 2], "reward": 1}]', 'row 1, column "choice"'],
     ['[{"participant": 12345678901234567891, "choice": 1, "reward": 1}]', "Put the IDs in quotes"],
   ])("in JSON: %s", async (text, words) => {
     expect((await refusal(read(text, "log.json"))).message).toContain(words);
@@ -230,7 +242,7 @@ describe("properties", () => {
       expect([...dataset.choice]).toEqual(expected.map((row) => (row.choice ?? 0) - 1));
       expect([...dataset.reward]).toEqual(expected.map((row) => (row.choice ? row.reward : NaN)));
       expect([...dataset.startsBlock]).toEqual(expected.map((row) => Number(row.trial === 0)));
-      expect({ ...datasetFromRows(shuffled), warnings: [] }).toEqual({ ...dataset, warnings: [] });
+      expect(trialsOf(datasetFromRows(shuffled))).toEqual(trialsOf(dataset));
     });
     await fc.assert(property, { seed: 1, numRuns: 60 });
   });

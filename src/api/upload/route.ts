@@ -21,6 +21,10 @@ function workOf({ files }: Upload): number {
 export async function addUploadRoute(api: Api, { storage, runnerFor }: ApiContext): Promise<void> {
   api.removeAllContentTypeParsers();
   api.addContentTypeParser("*", (_request, _stream, done) => done(null));
+  // R's httr sends an empty type, which Fastify would refuse.
+  api.addHook("onRequest", async ({ raw }) => {
+    if (raw.headers["content-type"] === "") delete raw.headers["content-type"];
+  });
   await api.register(multipart);
 
   api.post(

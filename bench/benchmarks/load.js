@@ -1,4 +1,4 @@
-// Loading: the study as CSV, then with each participant copied under new IDs to 10 and 20 times its rows.
+// Loading: the study as CSV, then with each participant copied under new IDs to 10 and 21 times its rows.
 import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -45,7 +45,7 @@ export function run() {
   const path = join(folder, "copies.csv");
   const loads = [measure(studyFile())];
   try {
-    for (const copies of [10, 20]) {
+    for (const copies of [10, 21]) {
       writeCopies(path, copies);
       loads.push(measure(path));
     }
@@ -62,12 +62,12 @@ export function run() {
       figure(megabytes, 0),
     ]),
   ]);
-  const [study, tenfold, twentyfold] = loads;
+  const [study, tenfold, largest] = loads;
   return [
     { name: "The study, ms", value: Math.round(study.seconds * 1000), under: 1200 },
     { name: "10 times the rows, times as long", value: tenfold.seconds / study.seconds, under: 12 },
     { name: "10 times the rows, peak MB", value: tenfold.megabytes, under: 1000 },
-    { name: "Most trials loaded", value: twentyfold.rows, atLeast: 5_000_000 },
+    { name: "Most trials loaded", value: largest.rows, atLeast: 5_000_000 },
   ];
 }
 

@@ -2,7 +2,10 @@ import type { Model } from "../../models/presets.ts";
 import type { ParameterName } from "../../models/parameters.ts";
 import type { Task } from "../../models/task.ts";
 
-/** A model and the trials that it must explain. Trial arrays are as in a Dataset, less what no score depends on. */
+/**
+ * A model and the trials that it must explain. Trial arrays are as in a Dataset, less what no score depends on.
+ * To an engine, a participant is any set of blocks that share their parameters' values.
+ */
 export interface ModelData extends Model {
   task: Task;
   /** A value per participant, on the natural scale. */
@@ -45,4 +48,13 @@ export function participantCount(data: ModelData): number {
 
 export function scoredCount(data: ModelData, participant: number): number {
   return data.scoredStart[participant + 1] - data.scoredStart[participant];
+}
+
+/** For each trial, the arm most recently chosen before it in its block, or -1. */
+export function lastChoices({ choice, startsBlock }: Pick<ModelData, "choice" | "startsBlock">): Int16Array {
+  const last = new Int16Array(choice.length).fill(-1);
+  for (let trial = 1; trial < last.length; trial++) {
+    if (!startsBlock[trial]) last[trial] = choice[trial - 1] < 0 ? last[trial - 1] : choice[trial - 1];
+  }
+  return last;
 }

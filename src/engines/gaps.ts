@@ -4,7 +4,7 @@ import type { Gaps } from "../../models/choice-rule.ts";
 import { learners } from "../../models/learners/index.ts";
 import type { Beliefs, ParameterValues } from "../../models/learners/learner.ts";
 import { sharedArray } from "../math/shared-array.ts";
-import { participantCount, type ModelData } from "./engine.ts";
+import { lastChoices, participantCount, type ModelData } from "./engine.ts";
 
 /** Trials x blocks x arms in one batch, which bounds the tensors' memory. */
 const BATCH_CELLS = 2_000_000;
@@ -89,6 +89,7 @@ function runLearner(data: ModelData, blocks: Block[], values: ParameterValues, o
         (block) => (step < block.length && data.reward[block.start + step]) || 0,
       );
       const outcome = {
+        chosen: oneHot((trial) => data.choice[trial], step, step + 1),
         rewarded: oneHot((trial) => (Number.isNaN(data.reward[trial]) ? -1 : data.choice[trial]), step, step + 1),
         reward: tf.tensor2d(rewards, [blocks.length, 1]),
       };
@@ -100,11 +101,16 @@ function runLearner(data: ModelData, blocks: Block[], values: ParameterValues, o
   const beliefs = Object.fromEntries(
     Object.keys(history[0]).map((name) => [name, tf.concat(history.map((each) => each[name]))]),
   );
-  const situation = { beliefs, advised: oneHot((trial) => data.advice[trial], 0, steps) };
+  const last = lastChoices(data);
+  const situation = {
+    uncertainty: learner.uncertainty(beliefs),
+    advised: oneHot((trial) => data.advice[trial], 0, steps),
+    lastChosen: oneHot((trial) => last[trial], 0, steps),
+  };
   const chosen = oneHot((trial) => data.choice[trial], 0, steps);
   const gapOf = (feature: tf.Tensor): tf.Tensor => tf.sub(feature, tf.sum(tf.mul(feature, chosen), 1, true));
   const gaps: Gaps = { value: gapOf(beliefs.value) };
-  for (const name of bonusesOf(data)) gaps[name] = gapOf(bonuses[name](situation));
+  for (const name of bonusesOf(data)) gaps[name] = gapOf(situation[bonuses[name]]);
   return gaps;
 }
 

@@ -1,0 +1,126 @@
+import { choleskyInPlace, invertLower, multiplyLower, multiplyUpper } from "../../math/matrix.ts";
+import { participantsOf, type Design } from "./design.ts";
+
+/**
+ * Each unit's log-likelihood as `linear · x - x · information · x / 2`, of its parameters x on the link scale.
+ * It only shapes coordinates and proposals, so a poor one costs time and never changes the posterior.
+ */
+export interface Quadratics {
+  /** Indexed [unit][parameter][parameter]. Each is positive semi-definite. */
+  information: Float64Array;
+  /** Indexed [unit][parameter]. */
+  linear: Float64Array;
+}
+
+/**
+ * A participant's effects given the population, were their log-likelihood quadratic: a normal distribution.
+ *
+ * With effects = L v, where v is a standard normal in the population, and information A about the effects, v has
+ * precision I + Lᵀ A L = R Rᵀ. A *score* z stands for v = R⁻ᵀ (y + z), where R⁻ᵀ y is the conditional mean.
+ * Nothing is divided by L, so an SD near 0 does no harm.
+ */
+export class Conditional {
+  /** What `locate` last found: the effects, and v. */
+  readonly effects: Float64Array;
+  readonly standardised: Float64Array;
+  /** The determinant of v with respect to z, for the participant last selected. */
+  jacobian = 1;
+
+  /** Per participant: A; and the linear term of the effects, which is `linear - coupling x coefficients`. */
+  readonly information: Float64Array;
+  readonly linear: Float64Array;
+  readonly coupling: Float64Array;
+
+  protected readonly size: number;
+  protected readonly coefficientCount: number;
+  protected participant = 0;
+  protected factor: Float64Array;
+  protected readonly pull: Float64Array;
+  protected readonly root: Float64Array;
+  protected readonly inverseRoot: Float64Array;
+  /** A L, y, and y + z. */
+  protected readonly weighted: Float64Array;
+  protected readonly centre: Float64Array;
+  protected readonly shifted: Float64Array;
+
+  constructor(design: Design, quadratics: Quadratics) {
+    const size = (this.size = design.effects.length);
+    const count = (this.coefficientCount = design.coefficients.length);
+    const vector = (): Float64Array => new Float64Array(size);
+    const matrix = (): Float64Array => new Float64Array(size * size);
+    this.effects = vector();
+    this.standardised = vector();
+    this.pull = vector();
+    this.centre = vector();
+    this.shifted = vector();
+    this.factor = matrix();
+    this.root = matrix();
+    this.inverseRoot = matrix();
+    this.weighted = matrix();
+
+    const participants = participantsOf(design);
+    this.information = new Float64Array(participants * size * size);
+    this.linear = new Float64Array(participants * size);
+    this.coupling = new Float64Array(participants * size * count);
+    for (let participant = 0; participant < participants; participant++) {
+      for (let unit = design.unitStart[participant]; unit < design.unitStart[participant + 1]; unit++) {
+        this.addUnit(design, quadratics, participant, unit);
+      }
+    }
+  }
+
+  private addUnit(design: Design, quadratics: Quadratics, participant: number, unit: number): void {
+    const { size, coefficientCount: count } = this;
+    design.effects.forEach(({ parameter }, effect) => {
+      const weight = design.effectWeights[unit * size + effect];
+      const row = participant * size + effect;
+      const from = unit * design.parameters + parameter;
+      const between = (other: number): number => weight * quadratics.information[from * design.parameters + other];
+      this.linear[row] += weight * quadratics.linear[from];
+      design.effects.forEach((other, j) => {
+        this.information[row * size + j] += between(other.parameter) * design.effectWeights[unit * size + j];
+      });
+      design.coefficients.forEach((other, j) => {
+        this.coupling[row * count + j] += between(other.parameter) * design.coefficientWeights[unit * count + j];
+      });
+    });
+  }
+
+  /** Turns to one participant in one population. `factor` is L. */
+  select(participant: number, coefficients: Float64Array, factor: Float64Array): void {
+    const { size, coefficientCount: count, information, coupling, pull, weighted, root, inverseRoot } = this;
+    this.participant = participant;
+    this.factor = factor;
+    for (let i = 0, row = participant * size; i < size; i++, row++) {
+      let sum = this.linear[row];
+      for (let j = 0; j < count; j++) sum -= coupling[row * count + j] * coefficients[j];
+      pull[i] = sum;
+      for (let j = 0; j < size; j++) {
+        sum = 0;
+        for (let k = j; k < size; k++) sum += information[row * size + k] * factor[k * size + j];
+        weighted[i * size + j] = sum;
+      }
+    }
+    for (let i = 0; i < size; i++) {
+      for (let j = 0; j <= i; j++) {
+        let sum = i === j ? 1 : 0;
+        for (let k = i; k < size; k++) sum += factor[k * size + i] * weighted[k * size + j];
+        root[i * size + j] = sum;
+      }
+    }
+    invertLower(choleskyInPlace(root, size), size, inverseRoot);
+    multiplyUpper(factor, size, pull, this.centre);
+    multiplyLower(inverseRoot, size, this.centre, this.centre);
+    let jacobian = 1;
+    for (let i = 0; i < size; i++) jacobian *= inverseRoot[i * size + i];
+    this.jacobian = jacobian;
+  }
+
+  /** Sets `effects` and `standardised` from the scores that start at `offset`. */
+  locate(scores: ArrayLike<number>, offset: number): void {
+    const { size, shifted } = this;
+    for (let i = 0; i < size; i++) shifted[i] = this.centre[i] + scores[offset + i];
+    multiplyUpper(this.inverseRoot, size, shifted, this.standardised);
+    multiplyLower(this.factor, size, this.standardised, this.effects);
+  }
+}

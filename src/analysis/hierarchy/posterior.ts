@@ -1,0 +1,15 @@
+/** A fit's draws in the terms of its Design, in shared memory. Chains follow one another along [draw]. */
+export interface Posterior {
+  draws: number;
+  /** Indexed [draw][coefficient]. */
+  coefficients: Float64Array;
+  /** The lower Cholesky factor of the effects' covariance, indexed [draw][effect][effect]. */
+  factors: Float64Array;
+  /** Indexed [participant][draw][effect]. */
+  effects: Float32Array;
+  /**
+   * For variational draws, indexed [participant][draw]: the log density of the participant's effects under their
+   * Conditional, less that under the variational approximation that they were drawn from.
+   */
+  logConditionalRatios?: Float32Array;
+}

@@ -1,7 +1,8 @@
-import { parameterNames, parameters, type ParameterName, type Prior } from "../../models/parameters.ts";
+import { parameters, type ParameterName, type Prior } from "../../models/parameters.ts";
 import { defaultTask, type Task } from "../../models/task.ts";
 import { NO_ARM, type Dataset } from "../data/dataset.ts";
 import { InputError, quoteSome, type Notice } from "../notices.ts";
+import { checkModel } from "./check-model.ts";
 import { modelOf, type ParsedFitOptions, type ResolvedFitOptions } from "./fit-options.ts";
 import { checkFixed, type EarlierFits } from "./fixed-values.ts";
 import { selectTrials, type Selection } from "./model-data.ts";
@@ -33,7 +34,7 @@ export function checkFit(input: FitInput): CheckedFit {
 }
 
 export function checkSelection({ dataset, options, earlier }: FitInput, selection: Selection): CheckedFit {
-  checkModel(options);
+  const unused = checkModel(options);
   if (selection.participants.length === 0) {
     throw new InputError(
       "no_scored_trials",
@@ -48,35 +49,17 @@ export function checkSelection({ dataset, options, earlier }: FitInput, selectio
   const warnings = [
     ...checkRewardScale(dataset, selection.seen, request.task, options.task),
     ...checkAdvice(dataset, request, selection),
-    ...unusedPriors(options),
+    ...unused,
   ];
   if (selection.unscored.length > 0) {
     const message = `Left out, as all their selected trials are missed or forced: ${quoteSome(selection.unscored)}.`;
     warnings.push({ code: "participants_left_out", message });
   }
-  if (participants.length === 1) {
+  if (participants.length === 1 && modelOf(request).free.length > 0) {
     const message = "One participant says little about a population: its mean and SD mostly repeat their priors.";
     warnings.push({ code: "single_participant", message });
   }
   return { request, participants, warnings };
-}
-
-function checkModel(options: ParsedFitOptions): void {
-  const { free } = modelOf(options);
-  if (free.length !== 1) {
-    throw new InputError("invalid_model", "model.free must name one parameter. Give any other a value in `fixed`.");
-  }
-  const both = free.find((name) => options.fixed[name] !== undefined);
-  if (both) {
-    throw new InputError("invalid_model", `${both} is free in this model, so it cannot be in \`fixed\` too.`);
-  }
-  if (!free.includes("beta") && options.fixed.beta === undefined) {
-    throw new InputError(
-      "invalid_model",
-      'beta must be free or fixed. Fit the "beta" model first, then set fixed.beta to {"fromFit": that fit}; ' +
-        "or give it a number, or a value per participant.",
-    );
-  }
 }
 
 function resolveTask(dataset: Dataset, { task }: ParsedFitOptions): Task {
@@ -115,18 +98,6 @@ function resolvePriors(options: ParsedFitOptions): Partial<Record<ParameterName,
     };
   };
   return Object.fromEntries(modelOf(options).free.map((name) => [name, resolve(name)]));
-}
-
-function unusedPriors(options: ParsedFitOptions): Notice[] {
-  const { priors } = options;
-  if (typeof priors === "string") return [];
-  return parameterNames
-    .filter((name) => priors[name] && !modelOf(options).free.includes(name))
-    .map((name) => ({
-      code: "prior_unused",
-      message: `The prior of ${name} has no effect, as ${name} is not free in this model.`,
-      parameter: name,
-    }));
 }
 
 function checkSize(request: ResolvedFitOptions, selection: Selection): void {

@@ -19,7 +19,7 @@ const choiceParameters = {
     ...bonus,
     description: "The bonus per unit of an arm's uncertainty: directed exploration.",
     priors: { default: prior(0, 2, 2) },
-    needs: "earlierChoice",
+    needs: "earlierReward",
   },
   rho: {
     ...bonus,

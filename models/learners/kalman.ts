@@ -3,6 +3,9 @@ import { prior, rate } from "../parameter.ts";
 import { standardise } from "../task.ts";
 import type { Learner } from "./learner.ts";
 
+/** A strong decay takes a variance to 0 in float32, where its root has no finite slope. */
+const LEAST_VARIANCE = 1e-30;
+
 /** Bao et al. (2022), section 3.4, with the drift and decay of Daw et al. (2006). Variances are in priorSd². */
 export const kalman: Learner<"variance", "driftSd" | "decay"> = {
   description: "A Kalman filter per arm: the ideal observer of normal rewards whose means may drift.",
@@ -41,5 +44,5 @@ export const kalman: Learner<"variance", "driftSd" | "decay"> = {
     return { value, variance };
   },
 
-  uncertainty: ({ variance }) => tf.sqrt(variance),
+  uncertainty: ({ variance }) => tf.sqrt(tf.add(variance, LEAST_VARIANCE)),
 };

@@ -1,7 +1,10 @@
 import type { Gaps } from "../../models/choice-rule.ts";
+import { learners } from "../../models/learners/index.ts";
+import type { Model } from "../../models/presets.ts";
 import { loadBackend } from "../engines/backend.ts";
 import type { Engine, ModelData } from "../engines/engine.ts";
 import { TensorflowEngine } from "../engines/tensorflow.ts";
+import { UnrolledEngine } from "../engines/unrolled.ts";
 
 export type EngineName = "tensorflow" | "simd";
 
@@ -13,7 +16,14 @@ export interface PreparedModel {
   gaps?: Gaps<Float32Array>;
 }
 
+/** If so, what is learnt changes from draw to draw, and there are no gaps to keep. */
+export function hasFreeLearnerParameter({ learner, free }: Model): boolean {
+  return free.some((name) => name in learners[learner].parameters);
+}
+
 export async function openEngine({ data, gaps }: PreparedModel): Promise<Engine> {
   await loadBackend();
-  return new TensorflowEngine(data, gaps!);
+  if (hasFreeLearnerParameter(data)) return new UnrolledEngine(data);
+  if (!gaps) throw new Error("The model was not prepared: it lacks its gaps.");
+  return new TensorflowEngine(data, gaps);
 }

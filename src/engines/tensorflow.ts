@@ -1,8 +1,8 @@
 import * as tf from "@tensorflow/tfjs";
 import { logChoiceProbability, type Gaps } from "../../models/choice-rule.ts";
 import type { ParameterValues } from "../../models/learners/learner.ts";
-import { linkOf, type ParameterName } from "../../models/parameters.ts";
 import { scoredCount, type Engine, type ModelData, type Points } from "./engine.ts";
+import { differentiate, parameterTensors, toLinkScale, type ToColumn } from "./parameter-tensors.ts";
 
 /** Trials x arms in one call: enough to hide tfjs's cost per operation, few enough to stay in cache. */
 const BATCH_CELLS = 200_000;
@@ -15,8 +15,8 @@ interface Batch {
 }
 
 /**
- * The model's own tfjs code, differentiated automatically. tfjs has float32 only, so every trial gets its own copy
- * of the parameters, and sums over trials are taken here in float64.
+ * The model's own tfjs code, differentiated automatically, where no parameter of the learner is free. tfjs has float32
+ * only, so every trial gets its own copy of the parameters, and sums over trials are taken here in float64.
  */
 export class TensorflowEngine implements Engine {
   readonly #data: ModelData;
@@ -34,19 +34,15 @@ export class TensorflowEngine implements Engine {
     const gradient = new Float64Array(points.linked.length);
     for (const batch of this.#batches(points)) {
       tf.tidy(() => {
-        const { score, inputs } = this.#prepare(points, batch);
-        const { value, grads } = tf.valueAndGrads(score)(inputs);
-        this.#sumTrials(points, batch, value, (point, sum) => (logLikelihood[point] = sum));
-        free.forEach((name, parameter) => {
-          const link = linkOf(name);
-          this.#sumTrials(points, batch, grads[parameter], (point, sum) => {
-            const index = point * free.length + parameter;
-            gradient[index] = sum * link.slope(link.toNatural(points.linked[index]));
-          });
+        const { gaps, values } = this.#prepare(points, batch);
+        const { terms, gradients } = differentiate(free, values, () => logChoiceProbability(gaps, values));
+        this.#sumTrials(points, batch, terms, (point, sum) => (logLikelihood[point] = sum));
+        gradients.forEach((byTrial, parameter) => {
+          this.#sumTrials(points, batch, byTrial, (point, sum) => (gradient[point * free.length + parameter] = sum));
         });
       });
     }
-    return { logLikelihood, gradient };
+    return { logLikelihood, gradient: toLinkScale(free, points, gradient) };
   }
 
   pointwise(points: Points): Float64Array {
@@ -55,8 +51,8 @@ export class TensorflowEngine implements Engine {
     let offset = 0;
     for (const batch of batches) {
       tf.tidy(() => {
-        const { score, inputs } = this.#prepare(points, batch);
-        result.set(score(...inputs).dataSync(), offset);
+        const { gaps, values } = this.#prepare(points, batch);
+        result.set(logChoiceProbability(gaps, values).dataSync(), offset);
       });
       offset += batch.trials;
     }
@@ -76,10 +72,9 @@ export class TensorflowEngine implements Engine {
     return batches;
   }
 
-  /** The batch's trial-wise log-likelihood, as a function of the free parameters on their natural scales. */
-  #prepare(points: Points, batch: Batch): { score: (...free: tf.Tensor[]) => tf.Tensor; inputs: tf.Tensor[] } {
+  #prepare(points: Points, batch: Batch): { gaps: Gaps; values: ParameterValues } {
     const data = this.#data;
-    const perTrial = (valueAt: (point: number) => number): tf.Tensor => {
+    const perTrial: ToColumn = (valueAt) => {
       const column = new Float32Array(batch.trials);
       for (let point = batch.from, row = 0; point < batch.to; point++) {
         column.fill(valueAt(point), row, (row += scoredCount(data, points.participants[point])));
@@ -90,19 +85,7 @@ export class TensorflowEngine implements Engine {
     const gaps = Object.fromEntries(
       Object.entries(this.#gaps).map(([name, source]) => [name, this.#gather(points, batch, source)]),
     ) as Gaps;
-    const values: ParameterValues = {};
-    for (const [name, fixed] of Object.entries(data.fixed)) {
-      values[name as ParameterName] = perTrial((point) => fixed[points.participants[point]]);
-    }
-    return {
-      inputs: data.free.map((name, parameter) =>
-        perTrial((point) => linkOf(name).toNatural(points.linked[point * data.free.length + parameter])),
-      ),
-      score: (...free) => {
-        data.free.forEach((name, parameter) => (values[name] = free[parameter]));
-        return logChoiceProbability(gaps, values);
-      },
-    };
+    return { gaps, values: parameterTensors(data, points, perTrial) };
   }
 
   #gather({ participants }: Points, batch: Batch, source: Float32Array): tf.Tensor {
@@ -117,8 +100,7 @@ export class TensorflowEngine implements Engine {
     return tf.tensor2d(target, [batch.trials, task.arms]);
   }
 
-  #sumTrials(points: Points, batch: Batch, perTrial: tf.Tensor, onSum: (point: number, sum: number) => void): void {
-    const terms = perTrial.dataSync();
+  #sumTrials(points: Points, batch: Batch, terms: Float32Array, onSum: (point: number, sum: number) => void): void {
     for (let point = batch.from, row = 0; point < batch.to; point++) {
       let sum = 0;
       for (const end = row + scoredCount(this.#data, points.participants[point]); row < end; row++) sum += terms[row];

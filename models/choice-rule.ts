@@ -13,18 +13,32 @@ export type Gaps<Values = tf.Tensor> = { value: Values } & Partial<Record<BonusN
  * `values.lapse` is a finite log odds, since float32 would round an extreme proportion to 0 or 1.
  */
 export function logChoiceProbability(gaps: Gaps, values: ParameterValues): tf.Tensor {
+  const logits = logitsOf(gaps, values);
+  const logSoftmax = tf.neg(logSumExp(logits));
+  if (!values.lapse) return logSoftmax;
+
+  const zero = tf.scalar(0);
+  const attending = tf.sub(logSoftmax, logAddExp(zero, values.lapse));
+  const lapsing = tf.sub(-Math.log(logits.shape[logits.rank - 1]), logAddExp(zero, tf.neg(values.lapse)));
+  return logAddExp(attending, lapsing);
+}
+
+/** Every arm's probability, from features that need not be gaps. `values` are as for `logChoiceProbability`. */
+export function choiceProbabilities(features: Gaps, values: ParameterValues): tf.Tensor {
+  const logits = logitsOf(features, values);
+  const softmax = tf.exp(tf.sub(logits, logSumExp(logits)));
+  if (!values.lapse) return softmax;
+  const lapse = tf.sigmoid(values.lapse);
+  return tf.add(tf.mul(tf.sub(1, lapse), softmax), tf.div(lapse, logits.shape[logits.rank - 1]));
+}
+
+function logitsOf(gaps: Gaps, values: ParameterValues): tf.Tensor {
   let score = gaps.value;
   for (const name of bonusNames) {
     const [gap, weight] = [gaps[name], values[name]];
     if (gap && weight) score = tf.add(score, tf.mul(weight, gap));
   }
-  const logSoftmax = tf.neg(logSumExp(tf.mul(values.beta ?? 0, score)));
-  if (!values.lapse) return logSoftmax;
-
-  const zero = tf.scalar(0);
-  const attending = tf.sub(logSoftmax, logAddExp(zero, values.lapse));
-  const lapsing = tf.sub(-Math.log(score.shape[score.rank - 1]), logAddExp(zero, tf.neg(values.lapse)));
-  return logAddExp(attending, lapsing);
+  return tf.mul(values.beta ?? 0, score);
 }
 
 /** Over arms. Unlike tf.logSumExp, it keeps the maximum off the gradient tape, where its terms only cancel. */

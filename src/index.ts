@@ -1,7 +1,8 @@
 // The package's public interface. Whatever is exported here stays in every later release.
 import type { ParameterName } from "../models/parameters.ts";
+import { compareFits, type Comparison } from "./analysis/compare.ts";
 import type { FitOptions as RequestOptions, ResolvedFitOptions } from "./analysis/fit-options.ts";
-import type { Draws, Loo, LooUnit, Summary } from "./analysis/fit-result.ts";
+import type { Draws, Loo, LooUnit, Pointwise, Summary } from "./analysis/fit-result.ts";
 import type { Dataset as Trials } from "./data/dataset.ts";
 import { describeDataset, type DatasetDescription } from "./data/describe.ts";
 import { datasetFromRows } from "./data/read-dataset.ts";
@@ -15,7 +16,7 @@ export { InputError };
 export type { Progress } from "./analysis/task-runner.ts";
 export type { InputFile } from "./data/read-dataset.ts";
 export type { Notice } from "./notices.ts";
-export type { Draws, FitControl, Loo, ReadOptions, Summary };
+export type { Comparison, Draws, FitControl, Loo, ReadOptions, Summary };
 
 /** A choice log that has been read. Its fields say how; the trials themselves are held privately. */
 export type Dataset = Readonly<DatasetDescription>;
@@ -37,6 +38,7 @@ export interface Fit {
 }
 
 const trialsOf = new WeakMap<Dataset, Trials>();
+const pointwiseOf = new WeakMap<Fit, Pointwise>();
 
 function publish(trials: Trials): Dataset {
   const dataset = Object.freeze(describeDataset(trials));
@@ -88,7 +90,23 @@ export async function fit(dataset: Dataset, options: FitOptions, control: FitCon
   };
 
   const given = earlier.size > 0 ? { ...options, fixed: { ...options.fixed, ...named } } : options;
-  const { request, summary, loo, draws } = await fitLocally(trials, given, findEarlier, control);
+  const { request, summary, loo, draws, pointwise } = await fitLocally(trials, given, findEarlier, control);
   const fixed = { ...request.fixed, ...kept } as Fit["request"]["fixed"];
-  return { request: { ...request, fixed }, summary, loo, draws };
+  const result = { request: { ...request, fixed }, summary, loo, draws };
+  pointwiseOf.set(result, pointwise);
+  return result;
+}
+
+/** Compares results of `fit`, each under a name of your choosing, that scored the same trials. */
+export function compare(fits: Record<string, Fit>, { unit = "trial" }: { unit?: LooUnit } = {}): Comparison {
+  const candidates = Object.entries(fits).map(([name, result]) => {
+    const pointwise = pointwiseOf.get(result);
+    if (!pointwise) throw new InputError("invalid_request", "Give `compare` the very objects that `fit` resolved to.");
+    if (!Object.hasOwn(result.loo, unit))
+      throw new InputError("invalid_request", '`unit` must be "trial" or "participant".');
+    return { name, pointwise, loo: result.loo[unit] };
+  });
+  if (candidates.length < 2)
+    throw new InputError("invalid_request", "Give `compare` two or more fits, as in {beta, rho}.");
+  return compareFits({ fits: candidates, unit });
 }

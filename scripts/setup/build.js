@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { buildKernel } from "./kernel.js";
 import { fail, root, run, say } from "./programs.js";
 
 const sourceFolders = ["models", "src", "workers"];
@@ -34,11 +35,12 @@ export function buildIsCurrent() {
 }
 
 /** One run of tsc both checks the source's types and writes dist/. */
-export function build() {
+export async function build() {
   say("checking types and building");
   const digest = sourceDigest();
   rmSync(stamp, { force: true });
   if (!run(process.execPath, ["node_modules/typescript/bin/tsc"])) fail("the build failed: see the errors above.");
+  await buildKernel();
   removeOutputsWithoutSource();
   writeFileSync(stamp, digest);
 }

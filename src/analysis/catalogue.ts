@@ -11,7 +11,12 @@ const priorSchema = z.object({
 const named = z.object({ name: z.string(), description: z.string() });
 
 export const catalogueSchema = z.object({
-  learners: z.array(named),
+  learners: z.array(
+    named.extend({
+      parameters: z.array(z.string()).describe("Its own. Those of no learner go with any."),
+      requiresOneOf: z.array(z.array(z.string())).describe("Sets of them, of which one must be free or fixed in full."),
+    }),
+  ),
   parameters: z.array(
     named.extend({
       unit: z.string(),
@@ -25,7 +30,10 @@ export const catalogueSchema = z.object({
 
 export function describeModels(): z.infer<typeof catalogueSchema> {
   return {
-    learners: learnerNames.map((name) => ({ name, description: learners[name].description })),
+    learners: learnerNames.map((name) => {
+      const { description, parameters: own, requiresOneOf = [] } = learners[name];
+      return { name, description, parameters: Object.keys(own), requiresOneOf };
+    }),
     parameters: parameterNames.map((name) => {
       const { description, unit, link, priors } = parameters[name];
       return {

@@ -1,10 +1,12 @@
 import { parameters, type ParameterName, type Prior } from "../../models/parameters.ts";
 import { defaultTask, type Task } from "../../models/task.ts";
-import { NO_ARM, type Dataset } from "../data/dataset.ts";
+import { type Dataset } from "../data/dataset.ts";
 import { InputError, quoteSome, type Notice } from "../notices.ts";
-import { checkModel } from "./check-model.ts";
+import { checkModel, chooseEngine } from "./check-model.ts";
 import { modelOf, type ParsedFitOptions, type ResolvedFitOptions } from "./fit-options.ts";
 import { checkFixed, type EarlierFits } from "./fixed-values.ts";
+import { checkIdentified } from "./identification.ts";
+import { resolveMethod } from "./method.ts";
 import { selectTrials, type Selection } from "./model-data.ts";
 import { checkRewardScale } from "./reward-scale.ts";
 
@@ -41,15 +43,18 @@ export function checkSelection({ dataset, options, earlier }: FitInput, selectio
       "No trial is left to score: none meets every condition of `where`, or all that do are missed or forced.",
     );
   }
-  const request = { ...options, task: resolveTask(dataset, options), priors: resolvePriors(options) };
+  const { method, warnings: unusedSettings } = resolveMethod(options.method);
+  const request = { ...options, task: resolveTask(dataset, options), priors: resolvePriors(options), method };
+  chooseEngine(request);
   const participants = selection.participants.map((participant) => dataset.participants[participant]);
   checkFixed(request, participants, earlier);
   checkSize(request, selection);
 
   const warnings = [
     ...checkRewardScale(dataset, selection.seen, request.task, options.task),
-    ...checkAdvice(dataset, request, selection),
+    ...checkIdentified(dataset, request, selection),
     ...unused,
+    ...unusedSettings,
   ];
   if (selection.unscored.length > 0) {
     const message = `Left out, as all their selected trials are missed or forced: ${quoteSome(selection.unscored)}.`;
@@ -118,28 +123,4 @@ function checkSize(request: ResolvedFitOptions, selection: Selection): void {
         "Select fewer with `where`.",
     );
   }
-}
-
-function checkAdvice(dataset: Dataset, request: ResolvedFitOptions, selection: Selection): Notice[] {
-  if (!modelOf(request).free.includes("rho")) return [];
-  const unadvised = selection.participants.filter((participant) => {
-    for (
-      let trial = dataset.participantStart[participant];
-      trial < dataset.participantStart[participant + 1];
-      trial++
-    ) {
-      if (selection.scored[trial] && dataset.advice[trial] !== NO_ARM) return false;
-    }
-    return true;
-  });
-  if (unadvised.length === selection.participants.length) {
-    throw new InputError(
-      "not_identified",
-      "rho cannot be estimated, as no scored trial has advice. Check the `advice` column and `where`.",
-    );
-  }
-  if (unadvised.length === 0) return [];
-  const ids = quoteSome(unadvised.map((participant) => dataset.participants[participant]));
-  const message = `No scored trial of ${ids} has advice, so their rho only repeats the population's.`;
-  return [{ code: "participants_without_advice", message, parameter: "rho" }];
 }

@@ -1,8 +1,10 @@
 import { learnerNames, learners } from "../../models/learners/index.ts";
 import { choiceParameterNames, parameterNames, parameters, type ParameterName } from "../../models/parameters.ts";
 import { defaultTask } from "../../models/task.ts";
+import { kernelSupports } from "../engines/simd/encoding.ts";
 import { InputError, type Notice } from "../notices.ts";
 import { modelOf, type ParsedFitOptions } from "./fit-options.ts";
+import type { EngineName } from "./prepared-model.ts";
 
 function refuse(message: string): never {
   throw new InputError("invalid_model", message);
@@ -29,6 +31,16 @@ export function checkModel(options: ParsedFitOptions): Notice[] {
   }
   checkRequired(options, present);
   return [...unusedSettings(options), ...unusedPriors(options)];
+}
+
+/** One free parameter is tabulated, so the engine's speed hardly matters, and the model's own tfjs code is used. */
+export function chooseEngine(options: ParsedFitOptions): EngineName {
+  const model = modelOf(options);
+  const isInKernel = kernelSupports({ ...model, fixed: options.fixed });
+  if (options.engine === "auto") return isInKernel && model.free.length !== 1 ? "simd" : "tensorflow";
+  if (options.engine === "simd" && !isInKernel)
+    refuse('The simd engine lacks this model. Set `engine` to "tensorflow".');
+  return options.engine;
 }
 
 function checkOwnership(options: ParsedFitOptions, present: ParameterName[]): void {

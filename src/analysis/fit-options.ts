@@ -4,6 +4,7 @@ import { parameterNames, type ParameterName, type Prior } from "../../models/par
 import { presetNames, presets, type Model } from "../../models/presets.ts";
 import type { Task } from "../../models/task.ts";
 import { whereSchema } from "../data/where.ts";
+import { methodSchema, type Method } from "./method.ts";
 import { textRecord } from "../text-record.ts";
 
 const parameterName = z.enum(parameterNames);
@@ -38,15 +39,6 @@ const fixedSchema = z.union([
   textRecord(z.number()).describe("A value per participant ID."),
 ]);
 
-const methodSchema = z.strictObject({
-  name: z.literal("nuts").default("nuts"),
-  chains: z.int().min(1).max(32).default(4),
-  warmup: z.int().min(20).max(100_000).default(500),
-  draws: z.int().min(10).max(100_000).default(1000).describe("Per chain."),
-  targetAccept: z.number().min(0.5).max(0.999).default(0.8).describe("Higher means smaller steps."),
-  maxTreeDepth: z.int().min(1).max(14).default(10),
-});
-
 /** A fit request, less its dataset. */
 export const fitOptionsSchema = z.strictObject({
   model: z.union([
@@ -58,7 +50,10 @@ export const fitOptionsSchema = z.strictObject({
   task: taskSchema.default({}),
   priors: z.union([z.enum(["default", "paper"]), z.partialRecord(parameterName, priorSchema)]).default("default"),
   method: methodSchema.prefault({}),
-  engine: z.enum(["auto", "tensorflow"]).default("auto"),
+  engine: z
+    .enum(["auto", "tensorflow", "simd"])
+    .default("auto")
+    .describe("`auto` is tensorflow for one free parameter, else simd."),
   seed: z.int().min(0).optional().describe("Default: a random one, which the fit's `request` shows."),
 });
 
@@ -68,6 +63,7 @@ export type ParsedFitOptions = z.output<typeof fitOptionsSchema>;
 /** Options with every default filled in. Sent again, they repeat the fit. */
 export interface ResolvedFitOptions extends ParsedFitOptions {
   task: Task;
+  method: Method;
   priors: Partial<Record<ParameterName, Prior>>;
   seed: number;
 }

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { ParameterName } from "../../models/parameters.ts";
 import { noticeSchema } from "../notices.ts";
+import type { ScoredChoices } from "./loo/scored-choices.ts";
 
 const figure = z.number().nullable();
 
@@ -15,27 +17,46 @@ const estimateSchema = z.object({
   essTail: figure,
 });
 
+const unitShape = {
+  participant: z.string(),
+  term: z.string().optional().describe("With predictors that vary within participants: their levels."),
+};
+
 export const summarySchema = z.object({
   intervalMass: z.number(),
   population: z.array(
     z.object({
       parameter: z.string(),
-      statistic: z.string().describe("`mean` or `sd`."),
+      statistic: z
+        .string()
+        .describe("`mean` or `sd`; with predictors, `effect`, `groupMean`, `contrast` or `correlation`."),
+      term: z.string().optional(),
       scale: z.string().describe("The link: `log`, `logit` or `identity`."),
       ...estimateSchema.shape,
     }),
   ),
   participants: z
-    .array(z.object({ participant: z.string(), parameter: z.string(), ...estimateSchema.shape }))
+    .array(z.object({ ...unitShape, parameter: z.string(), ...estimateSchema.shape }))
     .describe("On the natural scale."),
   units: z.record(z.string(), z.string()).describe("The unit of each parameter, on its natural scale."),
   betaPerPoint: z
     .object({
       population: estimateSchema.describe("The median participant's: exp(population mean) / priorSd."),
-      participants: z.array(z.object({ participant: z.string(), ...estimateSchema.shape })),
+      participants: z.array(z.object({ ...unitShape, ...estimateSchema.shape })),
     })
     .optional()
     .describe("Beta per reward point, where beta is free."),
+  betaRho: z
+    .object({
+      average: estimateSchema.describe("Over the participants of this fit."),
+      participants: z.array(z.object({ ...unitShape, ...estimateSchema.shape })),
+    })
+    .optional()
+    .describe("Beta times rho, the advice's weight in logits, where the model has rho."),
+  logLikelihood: z
+    .object({ total: figure, participants: z.array(z.object({ participant: z.string(), value: figure })) })
+    .optional()
+    .describe("Where every parameter is fixed."),
   diagnostics: z.object({
     converged: z.boolean(),
     verdict: z.string().describe("In plain words, with what to do next."),
@@ -55,15 +76,24 @@ export const summarySchema = z.object({
         gradients: z.int().describe("Evaluated after warm-up."),
       }),
     ),
+    variational: z
+      .object({
+        iterations: z.int(),
+        change: figure.describe("Between the last two averaging windows: the largest in a mean (in SDs) or a log SD."),
+        paretoK: figure.describe("Of the ratios of the posterior to the approximation, over all parameters at once."),
+        paretoKThreshold: z.number(),
+      })
+      .optional()
+      .describe("With advi."),
   }),
   warnings: z.array(noticeSchema),
   engine: z.object({
     name: z.string(),
-    backend: z.string().describe("`tfjs-node` or `tfjs-wasm`."),
+    backend: z.string().describe("`tfjs-node`, `tfjs-wasm` or `wasm-simd`."),
     tableError: z
       .number()
       .optional()
-      .describe("Where NUTS ran on tables: their largest measured error in a participant's log-likelihood."),
+      .describe("Where the fit ran on tables: their largest measured error in a participant's log-likelihood."),
   }),
 });
 
@@ -89,9 +119,18 @@ export type Summary = z.infer<typeof summarySchema>;
 export type Loo = z.infer<typeof looSchema>;
 export type LooUnit = (typeof looUnits)[number];
 
+export interface PopulationVariable {
+  parameter: string;
+  statistic: string;
+  term?: string;
+  participant?: undefined;
+}
+
 export type Variable =
-  | { parameter: string; statistic: string; participant?: undefined }
-  | { parameter: string; participant: string; statistic?: undefined };
+  PopulationVariable | { parameter: string; participant: string; term?: string; statistic?: undefined };
+
+/** A value per participant of the fit, on the natural scale. */
+export type FixedValues = Partial<Record<ParameterName, Float64Array>>;
 
 export interface Draws {
   chains: number;
@@ -110,6 +149,8 @@ export interface Pointwise {
   trialElpd: Float64Array;
   participants: string[];
   participantElpd: Float64Array;
+  /** For each participant. */
+  scored: ScoredChoices[];
 }
 
 export interface FitResult {
@@ -117,4 +158,5 @@ export interface FitResult {
   loo: Record<LooUnit, Loo>;
   draws: Draws;
   pointwise: Pointwise;
+  fixed: FixedValues;
 }

@@ -1,96 +1,92 @@
-import type { Backend } from "../engines/backend.ts";
-import { scoredCount } from "../engines/engine.ts";
 import { TABLE_TOLERANCE } from "../engines/table-cells.ts";
-import { sharedArray } from "../math/shared-array.ts";
 import type { Notice } from "../notices.ts";
-import type { Draws, FitResult } from "./fit-result.ts";
-import { totalLoo } from "./loo/totals.ts";
+import { betaRhoSeries, betaRhoSummary } from "./beta-rho.ts";
+import { diagnose } from "./diagnose.ts";
+import { estimateAll } from "./estimates.ts";
+import type { FitResult, Summary } from "./fit-result.ts";
+import { participantsOf, unitsOf } from "./hierarchy/design.ts";
+import type { ParticipantLoo } from "./loo/participant-loo.ts";
+import { exactLoo, totalLoo } from "./loo/totals.ts";
 import type { FitPlan } from "./plan-fit.ts";
-import { sampleStatisticNames } from "./sample.ts";
+import { prepareModel, SAMPLED, samplePosterior, TRIALS_PER_TASK, type Sampled } from "./sample-posterior.ts";
 import { runStage, splitEvenly, type JobContext } from "./stage.ts";
-import { summarise } from "./summarise.ts";
-import type { TabulatedModel } from "./tabulate.ts";
-
-const TRIALS_PER_TASK = 8000;
-const DRAWS_PER_TASK = 400_000;
+import { summarise, summariseEvaluation } from "./summarise.ts";
 
 /** Coordinates a fit. All heavy work goes through `context.run`. */
 export async function runFit(plan: FitPlan, context: JobContext): Promise<FitResult> {
-  const { run } = context;
-  const { data, request } = plan;
-  const { method, seed } = request;
-  const prior = request.priors[data.free[0]];
-  if (!prior) throw new Error("The request was not resolved: it lacks a prior.");
-  const groups = splitEvenly(plan.participants.length, (each) => scoredCount(data, each) + 20, TRIALS_PER_TASK);
+  if (plan.data.free.length === 0) return evaluate(plan, context);
+  const sampled = await samplePosterior(plan, context);
+  const { draws } = sampled;
+  const { method } = plan.request;
+  const series = [...draws.variables.keys(), ...betaRhoSeries(plan)];
+  const all = await estimateAll(context, { name: "summarising", from: SAMPLED, to: 0.8 }, draws, series, method);
+  const estimates = all.slice(0, draws.variables.length);
+  const diagnosis = diagnose(sampled, estimates, method);
+  const loo = await crossValidate(plan, sampled, context);
 
-  const [{ gaps, backend }] = await runStage(
-    context,
-    { name: "learning", from: 0, to: 0.05 },
-    [data],
-    (part, options) => run("runLearner", part, options),
-  );
-  const cells = await runStage(context, { name: "tabulating", from: 0.05, to: 0.2 }, groups, (participants, options) =>
-    run("tabulate", { model: { data, gaps, prior }, participants }, options),
-  );
-  const model: TabulatedModel = { data, gaps, prior, cells };
-
-  const draws = allocateDraws(plan);
-  const { variables, ...shared } = draws;
-  const chainNumbers = Array.from({ length: method.chains }, (_, chain) => chain);
-  const chains = await runStage(context, { name: "sampling", from: 0.2, to: 0.7 }, chainNumbers, (chain, options) =>
-    run("runChain", { model, method, seed, chain, draws: shared }, options),
-  );
-
-  const variableGroups = splitEvenly(variables.length, () => method.chains * method.draws, DRAWS_PER_TASK);
-  const estimates = await runStage(
-    context,
-    { name: "summarising", from: 0.7, to: 0.8 },
-    variableGroups,
-    (part, options) => run("estimateVariables", { draws: shared, variables: part }, options),
-  );
-  const loo = await runStage(context, { name: "cross-validating", from: 0.8, to: 1 }, groups, (participants, options) =>
-    run("integrateLoo", { model, participants, draws: shared, method, seed }, options),
-  );
-
-  const summary = summarise(plan, draws, estimates.flat());
-  const tableError = Math.max(...chains.map((chain) => chain.tableError));
+  const errors = sampled.chains.flatMap((chain) => chain.tableError ?? []);
+  const tableError = errors.length > 0 ? Math.max(...errors) : undefined;
+  const summary = {
+    ...summarise(plan, draws, estimates, diagnosis),
+    ...betaRhoSummary(plan, all.slice(estimates.length)),
+  };
   return {
-    summary: {
-      ...summary,
-      warnings: [...summary.warnings, ...engineWarnings(backend, tableError)],
-      engine: { name: "tensorflow", backend: backend.name, tableError },
-    },
-    ...totalLoo(plan, loo.flat(), summary.diagnostics.converged),
+    summary: withEngine(summary, sampled, tableError),
+    ...totalLoo(plan, loo, summary.diagnostics.converged),
     draws,
+    fixed: plan.fixed,
   };
 }
 
-function allocateDraws({ data, participants, request }: FitPlan): Draws {
-  const { chains, draws } = request.method;
-  const variables = [
-    ...data.free.flatMap((parameter) => ["mean", "sd"].map((statistic) => ({ parameter, statistic }))),
-    ...participants.flatMap((participant) => data.free.map((parameter) => ({ parameter, participant }))),
-  ];
+/** With every parameter fixed, there is only the likelihood to evaluate. */
+async function evaluate(plan: FitPlan, context: JobContext): Promise<FitResult> {
+  const prepared = await prepareModel(plan, context);
+  const [pointwise] = await runStage(
+    context,
+    { name: "evaluating", from: 0.05, to: 1 },
+    [prepared.model],
+    (model, options) => context.run("evaluateFixed", model, options),
+  );
+  const totals = exactLoo(plan, pointwise);
   return {
-    chains,
-    drawsPerChain: draws,
-    variables,
-    values: sharedArray(Float64Array, variables.length * chains * draws),
-    sampleStatistics: Object.fromEntries(
-      sampleStatisticNames.map((name) => [name, sharedArray(Float64Array, chains * draws)]),
-    ),
+    summary: withEngine(summariseEvaluation(plan, totals.pointwise.participantElpd), prepared),
+    ...totals,
+    draws: { chains: 0, drawsPerChain: 0, variables: [], values: new Float64Array(), sampleStatistics: {} },
+    fixed: plan.fixed,
   };
 }
 
-function engineWarnings(backend: Backend, tableError: number): Notice[] {
-  const warnings: Notice[] = [];
-  if (backend.reason) {
+async function crossValidate(plan: FitPlan, sampled: Sampled, context: JobContext): Promise<ParticipantLoo[]> {
+  const { model, design, geometry, seed } = sampled;
+  const input = { model, design, posterior: sampled.recording.posterior, seed };
+  const isOneNumber = design.effects.length === 1 && unitsOf(design) === participantsOf(design);
+  const most = isOneNumber ? TRIALS_PER_TASK : TRIALS_PER_TASK / 4;
+  const groups = splitEvenly(plan.participants.length, (each) => plan.scoredChoices[each].count + 20, most);
+  const parts = await runStage(
+    context,
+    { name: "cross-validating", from: 0.8, to: 1 },
+    groups,
+    (participants, options) =>
+      isOneNumber
+        ? context.run("integrateLoo", { ...input, participants, method: plan.request.method }, options)
+        : context.run("sampleLoo", { ...input, participants, quadratics: geometry.approximation }, options),
+  );
+  return parts.flat();
+}
+
+function withEngine(
+  summary: Omit<Summary, "engine">,
+  { model, backend }: Pick<Sampled, "model" | "backend">,
+  tableError?: number,
+): Summary {
+  const warnings: Notice[] = [...summary.warnings];
+  if (backend?.reason) {
     warnings.push({
       code: "wasm_backend",
       message: `This fit ran on tfjs's wasm backend, which gives the same posterior more slowly. ${backend.reason}`,
     });
   }
-  if (tableError > TABLE_TOLERANCE) {
+  if (tableError !== undefined && tableError > TABLE_TOLERANCE) {
     warnings.push({
       code: "table_inaccurate",
       message:
@@ -98,5 +94,6 @@ function engineWarnings(backend: Backend, tableError: number): Notice[] {
         "Check that `task`, `fixed` and `priors` suit the data.",
     });
   }
-  return warnings;
+  const engine = { name: model.engine, backend: backend?.name ?? "wasm-simd" };
+  return { ...summary, warnings, engine: tableError === undefined ? engine : { ...engine, tableError } };
 }

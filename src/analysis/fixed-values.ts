@@ -1,7 +1,8 @@
 import { parameterNames, parameters, type ParameterName } from "../../models/parameters.ts";
 import { InputError, quoteSome, type Notice } from "../notices.ts";
 import { modelOf, sourceFitOf, type ResolvedFitOptions } from "./fit-options.ts";
-import type { Summary } from "./fit-result.ts";
+import type { FixedValues, Summary } from "./fit-result.ts";
+import { unitsOf, type Design } from "./hierarchy/design.ts";
 
 /** A fit that `fromFit` names. It has no summary until it succeeds. */
 export interface EarlierFit {
@@ -70,8 +71,8 @@ export function fixedValues(
   request: ResolvedFitOptions,
   participants: string[],
   earlier: EarlierFits,
-): { values: Partial<Record<ParameterName, Float64Array>>; warnings: Notice[] } {
-  const values: Partial<Record<ParameterName, Float64Array>> = {};
+): { values: FixedValues; warnings: Notice[] } {
+  const values: FixedValues = {};
   const warnings: Notice[] = [];
   for (const name of parameterNames) {
     const fixed = request.fixed[name];
@@ -99,4 +100,14 @@ export function fixedValues(
     });
   }
   return { values, warnings };
+}
+
+/** Repeats each participant's value for each of their units. */
+export function fixedByUnit(values: FixedValues, design: Design): FixedValues {
+  const spread = (own: Float64Array): Float64Array => {
+    const byUnit = new Float64Array(unitsOf(design));
+    own.forEach((value, each) => byUnit.fill(value, design.unitStart[each], design.unitStart[each + 1]));
+    return byUnit;
+  };
+  return Object.fromEntries(Object.entries(values).map(([name, own]) => [name, spread(own)]));
 }

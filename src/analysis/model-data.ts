@@ -43,37 +43,61 @@ export function indexesOf(mask: Uint8Array): Uint32Array {
   return indexes.slice(0, count);
 }
 
-type TrialArrays = Omit<ModelData, "learner" | "free" | "task" | "fixed">;
+/** Each block's first trial, and the one after its last. */
+export function* blockRanges({ startsBlock }: Pick<Dataset, "startsBlock">): Iterable<[start: number, end: number]> {
+  for (let start = 0, end = 1; start < startsBlock.length; end++) {
+    if (end < startsBlock.length && !startsBlock[end]) continue;
+    yield [start, end];
+    start = end;
+  }
+}
 
-/** Copies out the trials that the learner must see. */
-export function extractTrials(dataset: Dataset, selection: Selection, task: Task): TrialArrays {
-  const count = selection.seen.reduce((sum, each) => sum + each, 0);
+export type TrialArrays = Omit<ModelData, "learner" | "free" | "task" | "fixed">;
+
+/**
+ * Copies out, for each unit, every block in which it has a scored trial, up to the last of those. `unitOfTrial` is -1
+ * where a trial is not scored. `scoredTrials` gives the dataset's index of each scored trial, in the engines' order.
+ */
+export function extractTrials(
+  dataset: Dataset,
+  unitOfTrial: Int32Array,
+  task: Task,
+): { trials: TrialArrays; scoredTrials: Uint32Array } {
+  const rangesOf: [number, number][][] = [];
+  let count = 0;
+  for (const [start, end] of blockRanges(dataset)) {
+    for (let trial = end - 1; trial >= start; trial--) {
+      const unit = unitOfTrial[trial];
+      if (unit < 0 || rangesOf[unit]?.at(-1)?.[0] === start) continue;
+      (rangesOf[unit] ??= []).push([start, trial + 1]);
+      count += trial + 1 - start;
+    }
+  }
   const trials: TrialArrays = {
-    participantStart: sharedArray(Uint32Array, selection.participants.length + 1),
-    scoredStart: sharedArray(Uint32Array, selection.participants.length + 1),
+    participantStart: sharedArray(Uint32Array, rangesOf.length + 1),
+    scoredStart: sharedArray(Uint32Array, rangesOf.length + 1),
     startsBlock: sharedArray(Uint8Array, count),
     choice: sharedArray(Int16Array, count),
     reward: sharedArray(Float64Array, count),
     advice: sharedArray(Int16Array, count),
     scored: sharedArray(Uint8Array, count),
   };
-  let copied = 0;
-  let scored = 0;
-  selection.participants.forEach((participant, index) => {
-    for (
-      let trial = dataset.participantStart[participant];
-      trial < dataset.participantStart[participant + 1];
-      trial++
-    ) {
-      if (!selection.seen[trial]) continue;
-      trials.startsBlock[copied] = dataset.startsBlock[trial];
-      trials.choice[copied] = dataset.choice[trial];
-      trials.reward[copied] = standardise(dataset.reward[trial], task);
-      trials.advice[copied] = dataset.advice[trial];
-      scored += trials.scored[copied++] = selection.scored[trial];
+  const scoredTrials = new Uint32Array(count);
+  let [copied, scored] = [0, 0];
+  rangesOf.forEach((ranges, unit) => {
+    for (const [start, end] of ranges) {
+      for (let trial = start; trial < end; trial++, copied++) {
+        trials.startsBlock[copied] = dataset.startsBlock[trial];
+        trials.choice[copied] = dataset.choice[trial];
+        trials.reward[copied] = standardise(dataset.reward[trial], task);
+        trials.advice[copied] = dataset.advice[trial];
+        if (unitOfTrial[trial] !== unit) continue;
+        trials.scored[copied] = 1;
+        scoredTrials[scored++] = trial;
+      }
     }
-    trials.participantStart[index + 1] = copied;
-    trials.scoredStart[index + 1] = scored;
+    trials.participantStart[unit + 1] = copied;
+    trials.scoredStart[unit + 1] = scored;
   });
-  return trials;
+  return { trials, scoredTrials: scoredTrials.slice(0, scored) };
 }

@@ -1,15 +1,25 @@
 import type { Dataset } from "../data/dataset.ts";
 import type { ModelData } from "../engines/engine.ts";
 import { checkSelection, type CheckedFit } from "./check-fit.ts";
+import { chooseEngine } from "./check-model.ts";
 import { modelOf, type ResolvedFitOptions } from "./fit-options.ts";
-import { fixedValues, type EarlierFits } from "./fixed-values.ts";
-import { extractTrials, indexesOf, selectTrials } from "./model-data.ts";
+import type { FixedValues } from "./fit-result.ts";
+import { fixedByUnit, fixedValues, type EarlierFits } from "./fixed-values.ts";
+import { scoredChoicesOf, type ScoredChoices } from "./loo/scored-choices.ts";
+import { extractTrials, selectTrials } from "./model-data.ts";
+import { buildPopulation, type Population } from "./population.ts";
+import type { EngineName } from "./prepared-model.ts";
 
 /** All that a fit needs, without the dataset. */
 export interface FitPlan extends CheckedFit {
+  engine: EngineName;
   data: ModelData;
-  /** The dataset's index of each scored trial. */
+  population: Population;
+  fixed: FixedValues;
+  /** The dataset's index of each scored trial, in the engines' order. */
   scoredTrials: Uint32Array;
+  /** For each participant. */
+  scoredChoices: ScoredChoices[];
 }
 
 export function planFit(input: { dataset: Dataset; request: ResolvedFitOptions; earlier: EarlierFits }): FitPlan {
@@ -18,17 +28,17 @@ export function planFit(input: { dataset: Dataset; request: ResolvedFitOptions; 
   const { participants, warnings } = checkSelection({ dataset, options: request, earlier }, selection);
   const fixed = fixedValues(request, participants, earlier);
   const { learner, free } = modelOf(request);
+  const { population, unitOfTrial } = buildPopulation(dataset, selection, request);
+  const { trials, scoredTrials } = extractTrials(dataset, unitOfTrial, request.task);
   return {
     request,
     participants,
     warnings: [...warnings, ...fixed.warnings],
-    data: {
-      learner,
-      free,
-      task: request.task,
-      fixed: fixed.values,
-      ...extractTrials(dataset, selection, request.task),
-    },
-    scoredTrials: indexesOf(selection.scored),
+    engine: chooseEngine(request),
+    data: { learner, free, task: request.task, fixed: fixedByUnit(fixed.values, population.design), ...trials },
+    population,
+    fixed: fixed.values,
+    scoredChoices: scoredChoicesOf(dataset, selection),
+    scoredTrials,
   };
 }

@@ -2,7 +2,9 @@ import type { Gaps } from "../../models/choice-rule.ts";
 import { learners } from "../../models/learners/index.ts";
 import type { Model } from "../../models/presets.ts";
 import { loadBackend } from "../engines/backend.ts";
-import type { Engine, ModelData } from "../engines/engine.ts";
+import { participantCount, type Engine, type Likelihood, type ModelData } from "../engines/engine.ts";
+import { SimdEngine } from "../engines/simd/simd-engine.ts";
+import { Table } from "../engines/table.ts";
 import { TensorflowEngine } from "../engines/tensorflow.ts";
 import { UnrolledEngine } from "../engines/unrolled.ts";
 
@@ -14,6 +16,8 @@ export interface PreparedModel {
   engine: EngineName;
   /** On the tensorflow engine, where no parameter of the learner is free. */
   gaps?: Gaps<Float32Array>;
+  /** With one free parameter: the packed cells of its tables. */
+  cells?: Float64Array[];
 }
 
 /** If so, what is learnt changes from draw to draw, and there are no gaps to keep. */
@@ -21,9 +25,32 @@ export function hasFreeLearnerParameter({ learner, free }: Model): boolean {
   return free.some((name) => name in learners[learner].parameters);
 }
 
-export async function openEngine({ data, gaps }: PreparedModel): Promise<Engine> {
+export async function openEngine({ data, engine, gaps }: PreparedModel): Promise<Engine> {
+  // With nothing to sample, speed does not matter and the last digits may.
+  if (engine === "simd") return new SimdEngine(data, data.free.length === 0 ? "float64" : "float32");
   await loadBackend();
-  if (hasFreeLearnerParameter(data)) return new UnrolledEngine(data);
-  if (!gaps) throw new Error("The model was not prepared: it lacks its gaps.");
-  return new TensorflowEngine(data, gaps);
+  return gaps ? new TensorflowEngine(data, gaps) : new UnrolledEngine(data);
+}
+
+/** `checkpoint` is called at each evaluation, where those are slow enough to hold up a cancellation. */
+export async function openLikelihood(model: PreparedModel, checkpoint: () => void): Promise<Likelihood> {
+  const engine = await openEngine(model);
+  const count = participantCount(model.data);
+  if (model.cells) return new Table(engine, count, model.cells);
+  const participants = new Uint32Array(count).map((_, each) => each);
+  return {
+    total(linked, gradientOut) {
+      checkpoint();
+      if (engine instanceof SimdEngine) return engine.total(linked, gradientOut);
+      const { logLikelihood, gradient } = engine.evaluate({ participants, linked });
+      gradientOut.set(gradient);
+      return logLikelihood.reduce((sum, each) => sum + each, 0);
+    },
+  };
+}
+
+/** The log probability of each scored trial, for a model with no free parameter. */
+export async function evaluateFixed(model: PreparedModel): Promise<Float64Array> {
+  const participants = new Uint32Array(participantCount(model.data)).map((_, each) => each);
+  return (await openEngine(model)).pointwise({ participants, linked: [] });
 }

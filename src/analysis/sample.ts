@@ -1,89 +1,176 @@
-import { linkOf, type Prior } from "../../models/parameters.ts";
-import { participantCount, type Likelihood } from "../engines/engine.ts";
-import { createChain, type DrawInfo } from "../inference/chain.ts";
-import { findBends, Warp } from "../inference/warp.ts";
+// The tasks that draw from a hierarchical posterior.
+import type { Likelihood } from "../engines/engine.ts";
+import { Table } from "../engines/table.ts";
+import { runAdvi, type AdviResult } from "../inference/advi.ts";
+import { BlockNormal } from "../inference/block-normal.ts";
+import { sampleChain } from "../inference/sample.ts";
+import { Warp } from "../inference/warp.ts";
 import { Random } from "../math/random.ts";
-import type { ParsedFitOptions } from "./fit-options.ts";
-import type { Draws } from "./fit-result.ts";
-import { approximate } from "./hierarchy/approximation.ts";
-import { ScalarHierarchy } from "./hierarchy/scalar-hierarchy.ts";
-import { openTable, type TabulatedModel } from "./tabulate.ts";
+import { participantsOf, type Design } from "./hierarchy/design.ts";
+import { findGeometry, openHierarchy, type Geometry } from "./hierarchy/geometry.ts";
+import type { Hierarchy } from "./hierarchy/hierarchy.ts";
+import type { AdviMethod, NutsMethod } from "./method.ts";
+import type { PopulationRow } from "./population.ts";
+import { openLikelihood, type PreparedModel } from "./prepared-model.ts";
+import { nutsStatistics, recorderFor, type Recording } from "./recording.ts";
 import type { TaskControl } from "./task-runner.ts";
 
-export type Method = ParsedFitOptions["method"];
+/** Apart from the chains' streams, which have one number. */
+const ADVI_STREAM = 600;
+/** Of all variational draws, those at which the true density is evaluated. */
+const WEIGHED_DRAWS = 1000;
 
-export const sampleStatisticNames = [
-  "logDensity",
-  "energy",
-  "acceptRate",
-  "treeDepth",
-  "gradients",
-  "diverged",
-  "reachedMaxDepth",
-  "stepSize",
-] as const satisfies (keyof DrawInfo)[];
-
-/** In `Draws.variables`, the population's mean and SD come before the participants. */
-export const POPULATION_VARIABLES = 2;
-
-/** Runs one chain, and calls back after each step with the number of the draw, which is negative in warm-up. */
-export function sample(
-  input: { likelihood: Likelihood; participants: number; prior: Prior; method: Method; random: Random },
-  onStep: (draw: number, hierarchy: ScalarHierarchy, info: DrawInfo) => void,
-): void {
-  const { likelihood, participants, prior, method, random } = input;
-  const hierarchy = new ScalarHierarchy(likelihood, approximate(likelihood, participants, prior), prior);
-  const own = Array.from({ length: participants }, (_, participant) => POPULATION_VARIABLES + participant);
-  const warp = new Warp(
-    hierarchy.logDensity,
-    hierarchy.dimension,
-    findBends(hierarchy.logDensity, hierarchy.dimension, [own]),
-  );
-  // Wider than the posterior, as R-hat requires.
-  const initial = Float64Array.from({ length: hierarchy.dimension }, () => 4 * random.uniform() - 2);
-  const chain = createChain({ ...method, logDensity: warp.logDensity, initial, random });
-  for (let draw = -method.warmup; draw < method.draws; draw++) {
-    const info = chain.step();
-    if (draw >= 0) hierarchy.locate(warp.unbend(chain.position));
-    onStep(draw, hierarchy, info);
-  }
-}
-
-export interface ChainInput {
-  model: TabulatedModel;
-  method: Method;
+export interface Target {
+  model: PreparedModel;
+  design: Design;
+  geometry: Geometry;
   seed: number;
-  chain: number;
-  /** Shared memory, of which the chain fills its own part. */
-  draws: Pick<Draws, "values" | "sampleStatistics">;
 }
 
-export async function runChain(input: ChainInput, control: TaskControl): Promise<{ tableError: number }> {
-  const { model, method, chain } = input;
-  const { values, sampleStatistics } = input.draws;
-  const table = await openTable(model);
-  const participants = participantCount(model.data);
-  const { toNatural } = linkOf(model.data.free[0]);
-  const stride = method.chains * method.draws;
-  const lowest = new Float64Array(participants).fill(Infinity);
-  const highest = new Float64Array(participants).fill(-Infinity);
+interface ChainInput<Method> extends Target {
+  method: Method;
+  chain: number;
+  rows: PopulationRow[];
+  recording: Recording;
+}
 
-  const random = new Random(input.seed, chain);
-  sample(
-    { likelihood: table, participants, prior: model.prior, method, random },
-    (draw, { mean, sd, linked }, info) => {
-      control.checkpoint((method.warmup + draw + 1) / (method.warmup + method.draws));
-      if (draw < 0) return;
-      const index = chain * method.draws + draw;
-      for (const name of sampleStatisticNames) sampleStatistics[name][index] = Number(info[name]);
-      values[index] = mean;
-      values[stride + index] = sd;
-      for (let i = 0; i < participants; i++) {
-        values[(POPULATION_VARIABLES + i) * stride + index] = toNatural(linked[i]);
+export interface ChainOutput {
+  /** On tables: their largest error where the draws lie. */
+  tableError?: number;
+  /** Of variational draws: the log posterior density less the approximation's, up to a constant. */
+  logRatios?: Float64Array;
+}
+
+/** A checkpoint that repeats the last share reported, for loops that do not know it. */
+function tracking(control: TaskControl): (fraction?: number) => void {
+  let done = 0;
+  return (fraction = done) => control.checkpoint((done = fraction));
+}
+
+export function openWarped(
+  likelihood: Likelihood,
+  design: Design,
+  { approximation, bends }: Geometry,
+): { hierarchy: Hierarchy; warp: Warp } {
+  const hierarchy = openHierarchy(likelihood, design, approximation);
+  return { hierarchy, warp: new Warp(hierarchy.logDensity, hierarchy.dimension, bends) };
+}
+
+export async function shapePosterior(input: Pick<Target, "model" | "design">, control: TaskControl): Promise<Geometry> {
+  const checkpoint = tracking(control);
+  return findGeometry(await openLikelihood(input.model, checkpoint), input.design, checkpoint);
+}
+
+/** What both methods need to write a chain's draws. */
+async function openChain(
+  input: ChainInput<NutsMethod | AdviMethod>,
+  checkpoint: () => void,
+): Promise<{
+  likelihood: Likelihood;
+  hierarchy: Hierarchy;
+  warp: Warp;
+  record: (index: number, position: Float64Array) => void;
+  tableError: () => number | undefined;
+}> {
+  const likelihood = await openLikelihood(input.model, checkpoint);
+  const { hierarchy, warp } = openWarped(likelihood, input.design, input.geometry);
+  const write = recorderFor(input.recording, input, input.model.data.free);
+  const { linked } = hierarchy;
+  const [lowest, highest] = [Infinity, -Infinity].map((start) => linked.map(() => start));
+  return {
+    likelihood,
+    hierarchy,
+    warp,
+    record(index, position) {
+      hierarchy.locate(warp.unbend(position));
+      write(index, hierarchy);
+      for (let i = 0; i < linked.length; i++) {
         if (linked[i] < lowest[i]) lowest[i] = linked[i];
         if (linked[i] > highest[i]) highest[i] = linked[i];
       }
     },
+    tableError: () =>
+      likelihood instanceof Table
+        ? lowest.reduce((worst, low, i) => Math.max(worst, likelihood.errorBetween(i, low, highest[i])), 0)
+        : undefined,
+  };
+}
+
+export async function runChain(input: ChainInput<NutsMethod>, control: TaskControl): Promise<ChainOutput> {
+  const { method, chain } = input;
+  const { sampleStatistics } = input.recording.draws;
+  const checkpoint = tracking(control);
+  const { likelihood, hierarchy, warp, record, tableError } = await openChain(input, checkpoint);
+  const unused = hierarchy.linked.slice();
+  const random = new Random(input.seed, chain);
+  sampleChain(
+    { ...method, logDensity: warp.logDensity, dimension: hierarchy.dimension, random },
+    (draw, position, info) => {
+      checkpoint((method.warmup + draw + 1) / (method.warmup + method.draws));
+      if (draw < 0) return;
+      const index = chain * method.draws + draw;
+      record(index, position);
+      for (const name of nutsStatistics) sampleStatistics[name][index] = Number(info[name]);
+      sampleStatistics.logLikelihood[index] = likelihood.total(hierarchy.linked, unused);
+    },
   );
-  return { tableError: lowest.reduce((worst, low, i) => Math.max(worst, table.errorBetween(i, low, highest[i])), 0) };
+  return { tableError: tableError() };
+}
+
+/** The population is one block, and each participant another. */
+function blocksOf({ dimension, effects }: Hierarchy, design: Design): number[] {
+  return [dimension - effects.length, ...Array.from({ length: participantsOf(design) }, () => design.effects.length)];
+}
+
+/** The number of iterations is not known beforehand, so this only approaches 1. */
+export function adviProgress(iteration: number): number {
+  return iteration / (iteration + 400);
+}
+
+export async function optimise(input: Target & { method: AdviMethod }, control: TaskControl): Promise<AdviResult> {
+  const { design } = input;
+  const checkpoint = tracking(control);
+  const { hierarchy, warp } = openWarped(await openLikelihood(input.model, checkpoint), design, input.geometry);
+  return runAdvi({
+    logDensity: warp.logDensity,
+    blocks: blocksOf(hierarchy, design),
+    random: new Random(input.seed, ADVI_STREAM, 0),
+    maxIterations: input.method.maxIterations,
+    onIteration: (iteration) => checkpoint(adviProgress(iteration)),
+  });
+}
+
+export function weighedPerChain({ chains, draws }: AdviMethod): number {
+  return Math.min(draws, Math.ceil(WEIGHED_DRAWS / chains));
+}
+
+export async function drawVariational(
+  input: ChainInput<AdviMethod> & Pick<AdviResult, "parameters">,
+  control: TaskControl,
+): Promise<ChainOutput> {
+  const { method, chain, design } = input;
+  const { draws, logConditionalRatios = new Float32Array() } = input.recording.posterior;
+  const checkpoint = tracking(control);
+  const { hierarchy, warp, record, tableError } = await openChain(input, checkpoint);
+  const normal = new BlockNormal(blocksOf(hierarchy, design), input.parameters);
+  const [noise, position, work] = [0, 1, 2].map(() => new Float64Array(normal.dimension));
+  const logRatios = new Float64Array(weighedPerChain(method));
+  const random = new Random(input.seed, chain);
+  for (let draw = 0, index = chain * method.draws; draw < method.draws; draw++, index++) {
+    checkpoint(draw / method.draws);
+    normal.draw(random, noise, position);
+    if (draw < logRatios.length) logRatios[draw] = warp.logDensity(position, work) - normal.logDensityOf(noise);
+    record(index, position);
+    const [scores, slopes] = [warp.unbend(position), warp.slopes(position, work)];
+    for (let participant = 0; participant < normal.blocks.length - 1; participant++) {
+      const { start, size } = normal.blocks[participant + 1];
+      let [squares, jacobian] = [0, 1];
+      for (let i = start; i < start + size; i++) {
+        squares += noise[i] * noise[i] - scores[i] * scores[i];
+        jacobian *= slopes[i];
+      }
+      logConditionalRatios[participant * draws + index] = squares / 2 + Math.log(jacobian);
+    }
+  }
+  return { tableError: tableError(), logRatios };
 }

@@ -1,59 +1,79 @@
 import { parameterNames, parameters, type ParameterName } from "../../models/parameters.ts";
-import { ebfmi } from "../diagnostics/energy.ts";
-import { estimate, INTERVAL_MASS } from "../diagnostics/estimate.ts";
-import { judge } from "../diagnostics/verdict.ts";
+import { INTERVAL_MASS } from "../diagnostics/estimate.ts";
+import { finiteOrNull } from "../math/moments.ts";
 import { quoteSome, type Notice } from "../notices.ts";
+import { NO_CHAINS, type Diagnosis } from "./diagnose.ts";
+import { estimateBy } from "./estimates.ts";
 import type { Draws, Estimate, Summary } from "./fit-result.ts";
 import type { FitPlan } from "./plan-fit.ts";
-import type { Method } from "./sample.ts";
-import type { TaskControl } from "./task-runner.ts";
+import { drawsOf } from "./recording.ts";
 
 /** A posterior mean this many prior SDs out means that prior and data disagree. */
 const FAR_IN_PRIOR = 3;
 
-function drawsOf(draws: Pick<Draws, "values" | "chains" | "drawsPerChain">, variable: number): Float64Array {
-  const size = draws.chains * draws.drawsPerChain;
-  return draws.values.subarray(variable * size, (variable + 1) * size);
-}
-
-export function estimateVariables(
-  { draws, variables }: { draws: Pick<Draws, "values" | "chains" | "drawsPerChain">; variables: number[] },
-  control: TaskControl,
-): Estimate[] {
-  return variables.map((variable, index) => {
-    control.checkpoint(index / variables.length);
-    return estimate(drawsOf(draws, variable), draws.chains);
-  });
+function unitsOf({ data }: FitPlan): Summary["units"] {
+  const inModel = parameterNames.filter((name) => data.free.includes(name) || name in data.fixed);
+  return Object.fromEntries(inModel.map((name) => [name, parameters[name].unit]));
 }
 
 /** `estimates` follow `draws.variables`. */
-export function summarise(plan: FitPlan, draws: Draws, estimates: Estimate[]): Omit<Summary, "engine"> {
+export function summarise(
+  plan: FitPlan,
+  draws: Draws,
+  estimates: Estimate[],
+  { diagnostics, warnings }: Diagnosis,
+): Omit<Summary, "engine"> {
   const population: Summary["population"] = [];
   const participants: Summary["participants"] = [];
-  draws.variables.forEach(({ parameter, statistic, participant }, index) => {
-    if (participant !== undefined) participants.push({ participant, parameter, ...estimates[index] });
-    else
+  draws.variables.forEach((variable, index) => {
+    if (variable.participant === undefined) {
       population.push({
-        parameter,
-        statistic,
-        scale: parameters[parameter as ParameterName].link,
+        ...variable,
+        scale: parameters[variable.parameter as ParameterName].link,
         ...estimates[index],
       });
+    } else {
+      const { participant, ...rest } = variable;
+      participants.push({ participant, ...rest, ...estimates[index] });
+    }
   });
-  const { diagnostics, warnings } = diagnose(draws, estimates, plan.request.method);
-  const inModel = parameterNames.filter((name) => plan.data.free.includes(name) || name in plan.data.fixed);
   return {
     intervalMass: INTERVAL_MASS,
     population,
     participants,
-    units: Object.fromEntries(inModel.map((name) => [name, parameters[name].unit])),
-    ...betaPerPoint(draws, participants, plan.request.task.priorSd),
+    units: unitsOf(plan),
+    ...betaPerPoint(plan, draws, participants),
     diagnostics,
     warnings: [...warnings, ...priorConflicts(plan, population), ...longTails(plan, participants), ...plan.warnings],
   };
 }
 
-function betaPerPoint(draws: Draws, rows: Summary["participants"], priorSd: number): Pick<Summary, "betaPerPoint"> {
+/** For a request with no free parameter, given each participant's log-likelihood. */
+export function summariseEvaluation(plan: FitPlan, values: Float64Array): Omit<Summary, "engine"> {
+  const verdict = "Every parameter is fixed, so nothing was estimated: this is the likelihood at those values.";
+  return {
+    intervalMass: INTERVAL_MASS,
+    population: [],
+    participants: [],
+    units: unitsOf(plan),
+    logLikelihood: {
+      total: finiteOrNull(values.reduce((sum, each) => sum + each, 0)),
+      participants: plan.participants.map((participant, index) => ({
+        participant,
+        value: finiteOrNull(values[index]),
+      })),
+    },
+    diagnostics: { converged: true, verdict, ...NO_CHAINS },
+    warnings: plan.warnings,
+  };
+}
+
+function betaPerPoint(
+  { request }: FitPlan,
+  draws: Draws,
+  rows: Summary["participants"],
+): Pick<Summary, "betaPerPoint"> {
+  const { priorSd } = request.task;
   const variable = draws.variables.findIndex((each) => each.parameter === "beta" && each.statistic === "mean");
   if (variable < 0) return {};
   const typical = drawsOf(draws, variable).map((logBeta) => Math.exp(logBeta) / priorSd);
@@ -64,7 +84,7 @@ function betaPerPoint(draws: Draws, rows: Summary["participants"], priorSd: numb
         row[name] &&= row[name] / priorSd;
       return row;
     });
-  return { betaPerPoint: { population: estimate(typical, draws.chains), participants } };
+  return { betaPerPoint: { population: estimateBy(request.method, typical), participants } };
 }
 
 function priorConflicts({ request }: FitPlan, population: Summary["population"]): Notice[] {
@@ -94,48 +114,4 @@ function longTails({ data }: FitPlan, rows: Summary["participants"]): Notice[] {
       "Report the median and the interval.";
     return [{ code: "long_tail", message, parameter }];
   });
-}
-
-function extreme(figures: (number | null)[], pick: (a: number, b: number) => number): number | null {
-  const known = figures.filter((figure) => figure !== null);
-  return known.length > 0 ? known.reduce((a, b) => pick(a, b)) : null;
-}
-
-function diagnose(draws: Draws, estimates: Estimate[], method: Method): Pick<Summary, "diagnostics" | "warnings"> {
-  const sum = (values: Float64Array): number => values.reduce((total, each) => total + each, 0);
-  const chains = Array.from({ length: draws.chains }, (_, chain) => {
-    const own = (name: string): Float64Array =>
-      draws.sampleStatistics[name].subarray(chain * draws.drawsPerChain, (chain + 1) * draws.drawsPerChain);
-    return {
-      stepSize: sum(own("stepSize")) / draws.drawsPerChain,
-      meanAccept: sum(own("acceptRate")) / draws.drawsPerChain,
-      meanTreeDepth: sum(own("treeDepth")) / draws.drawsPerChain,
-      divergences: sum(own("diverged")),
-      ebfmi: ebfmi(own("energy")),
-      gradients: sum(own("gradients")),
-    };
-  });
-  const figures = {
-    maxRhat: extreme(
-      estimates.map((each) => each.rhat),
-      Math.max,
-    ),
-    minEssBulk: extreme(
-      estimates.map((each) => each.essBulk),
-      Math.min,
-    ),
-    minEssTail: extreme(
-      estimates.map((each) => each.essTail),
-      Math.min,
-    ),
-    minEbfmi: extreme(
-      chains.map((each) => each.ebfmi),
-      Math.min,
-    ),
-    divergences: sum(draws.sampleStatistics.diverged),
-    maxTreeDepthHits: sum(draws.sampleStatistics.reachedMaxDepth),
-  };
-  const undiagnosed = estimates.filter((each) => [each.rhat, each.essBulk, each.essTail].includes(null)).length;
-  const { converged, verdict, warnings } = judge({ ...figures, ...method, undiagnosed, drawsPerChain: method.draws });
-  return { diagnostics: { converged, verdict, ...figures, chains }, warnings };
 }

@@ -1,9 +1,31 @@
+import { estimateSeries } from "./estimates.ts";
+import { sampleLoo } from "./loo/importance.ts";
 import { integrateLoo } from "./loo/quadrature.ts";
-import { runChain } from "./sample.ts";
-import { estimateVariables } from "./summarise.ts";
-import { runLearner, tabulate } from "./tabulate.ts";
+import { runLearner, tabulate } from "./prepare.ts";
+import { evaluateFixed } from "./prepared-model.ts";
+import { drawVariational, optimise, runChain, shapePosterior } from "./sample.ts";
+import type { Task, TaskControl, TaskRunner } from "./task-runner.ts";
 
-/** The CPU-bound steps of an analysis. */
-export const analysisTasks = { runLearner, tabulate, runChain, estimateVariables, integrateLoo };
+/** The CPU-bound steps of a fit. */
+export const analysisTasks = {
+  runLearner,
+  tabulate,
+  evaluateFixed,
+  shapePosterior,
+  runChain,
+  optimise,
+  drawVariational,
+  estimateSeries,
+  integrateLoo,
+  sampleLoo,
+};
 
 export type AnalysisTasks = typeof analysisTasks;
+
+/** For a task that makes whole fits. Many such tasks already fill the cores, so each runs its fits' steps itself. */
+export function onThisThread(control: TaskControl): { run: TaskRunner<AnalysisTasks> } {
+  const stepControl = { checkpoint: () => control.checkpoint(0) };
+  const run = async (name: keyof AnalysisTasks, input: never): Promise<unknown> =>
+    await (analysisTasks[name] as Task)(input, stepControl);
+  return { run: run as TaskRunner<AnalysisTasks> };
+}

@@ -2,6 +2,7 @@ import { fastify, LogController, type FastifyBaseLogger, type FastifyReply, type
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { catalogueSchema, describeModels } from "../analysis/catalogue.ts";
+import { addComparisonRoutes } from "./comparisons.ts";
 import type { Api, ApiContext } from "./context.ts";
 import { addDatasetRoutes } from "./datasets.ts";
 import { addFitRoutes } from "./fits.ts";
@@ -79,6 +80,7 @@ async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
   );
   addFitRoutes(api, context);
   addResultRoutes(api, context);
+  addComparisonRoutes(api, context);
 }
 
 export async function createApi(context: ApiContext): Promise<Api> {

@@ -21,5 +21,7 @@ export interface ApiContext {
   storage: Storage;
   /** Runs an upload or a check of so many bytes, on a thread that neither a fit nor far larger work holds up. */
   runnerFor: (bytes: number) => Pool["run"];
+  /** Runs brief work that needs TensorFlow, on a thread that starts when it is first needed. */
+  runModel: Pool["run"];
   log: Logger;
 }

@@ -1,31 +1,20 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { looSchema, looUnits, summarySchema } from "../analysis/fit-result.ts";
-import { fitsIn, looBlob, SUMMARY_BLOB, type FitRecord } from "../store/fits.ts";
+import { looBlob, SUMMARY_BLOB } from "../store/fits.ts";
 import { payloadOf } from "../store/format.ts";
 import type { Api, ApiContext } from "./context.ts";
-import { notFound, Problem, problemResponses } from "./problems.ts";
+import { CSV, fileResponse, sendCsv } from "./downloads.ts";
+import { problemResponses } from "./problems.ts";
 import { idParams } from "./shapes.ts";
+import { loadDatasetOf, loadResults } from "./stored-fit.ts";
 
 const tags = ["results"];
 
-function noResults({ id, status, error }: FitRecord): Problem {
-  if (status === "failed") return new Problem(409, "fit_failed", `The fit failed: ${error?.message}`);
-  if (status === "cancelled")
-    return new Problem(409, "fit_cancelled", "The fit was cancelled. POST its request again.");
-  return new Problem(409, "fit_unfinished", `The fit is still ${status}. Poll GET /v1/fits/${id} until it succeeds.`);
-}
-
-export function addResultRoutes(api: Api, { storage }: ApiContext): void {
-  const fits = fitsIn(storage.store);
-
+export function addResultRoutes(api: Api, { storage: { store }, runModel }: ApiContext): void {
   /** Sends the stored bytes as they are, so that a large summary costs this thread no parsing. */
   async function sendJsonBlob(reply: FastifyReply, id: string, name: string): Promise<void> {
-    const fit = await fits.get(id);
-    if (fit && fit.status !== "succeeded") throw noResults(fit);
-    const blob = await fits.getBlob(id, name);
-    if (!blob) throw notFound("fit", id);
-    const payload = payloadOf("json", blob);
+    const payload = payloadOf("json", (await loadResults(store, id, [name])).blobs[name]);
     await reply.type("application/json; charset=utf-8").send(payload);
   }
 
@@ -56,5 +45,27 @@ export function addResultRoutes(api: Api, { storage }: ApiContext): void {
       },
     },
     ({ params, query }, reply) => sendJsonBlob(reply, params.id, looBlob(query.unit)),
+  );
+
+  api.get(
+    "/fits/:id/trials.csv",
+    {
+      schema: {
+        tags,
+        operationId: "getTrialValues",
+        summary: "The model's values on each trial",
+        params: idParams,
+        response: fileResponse(CSV, "A row per trial of the dataset, in input order."),
+      },
+    },
+    async ({ params: { id } }, reply) => {
+      const { fit, blobs } = await loadResults(store, id, ["summary", "pointwise", "fixed"]);
+      const dataset = await loadDatasetOf(store, fit);
+      await sendCsv(
+        reply,
+        `${id}-trials.csv`,
+        await runModel("storedTrialValues", { dataset, request: fit.request, blobs }),
+      );
+    },
   );
 }

@@ -40,7 +40,12 @@ export function startService(settings: Settings, log: Logger): Promise<Running &
     const bulk = createPool({ threads: 1, idleTimeout: BULK_IDLE_MS });
     onClose(bulk.close);
     const runnerFor = (bytes: number): Pool["run"] => (bytes > MOST_QUICK_BYTES ? bulk : quick).run;
-    const [api] = await Promise.all([createApi({ storage, runnerFor, log }), quick.run("wake", undefined)]);
+    const models = createPool({ threads: 1, backend: settings.backend });
+    onClose(models.close);
+    const [api] = await Promise.all([
+      createApi({ storage, runnerFor, runModel: models.run, log }),
+      quick.run("wake", undefined),
+    ]);
     if (workers > 0) onClose((await startWorker(storage, settings, log)).close);
 
     onClose(() => api.close());

@@ -10,12 +10,13 @@ const renamed = new Map([
   ["columns.participant.after", "--id-after"],
   ["columns.participant.before", "--id-before"],
   ["columns", "--column"],
+  ["method.name", "--method"],
   ["model.free", "--free"],
   ["model.learner", "--learner"],
 ]);
 
 const REQUEST_FIELD = /^(model|where|fixed|task|priors|engine|seed|threads|keep)$/;
-const METHOD_FIELD = /^method\.(chains|warmup|draws|targetAccept|maxTreeDepth)$/;
+const METHOD_FIELD = /^method\.(chains|warmup|draws|targetAccept|maxTreeDepth|maxIterations)$/;
 
 function flagFor(field: string): string | undefined {
   const path = field.replace(/\[\d+\]$/, "");

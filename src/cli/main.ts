@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { InputError } from "../notices.ts";
+import { addCalibrateCommand } from "./calibrate-command.ts";
 import { addFitCommand } from "./fit-command.ts";
 import { inFlagTerms } from "./flag-terms.ts";
 import { addReadCommand } from "./read-command.ts";
@@ -23,4 +24,5 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 const program = new Command("betarho").description(description).version(version);
 addReadCommand(program);
 addFitCommand(program);
+addCalibrateCommand(program);
 await program.parseAsync().catch(fail);

@@ -21,15 +21,28 @@ function estimateCells({ mean, sd, hdiLow, hdiHigh, rhat, essBulk }: Estimate): 
   return [fixed(mean, 3), fixed(sd, 3), fixed(hdiLow, 3), fixed(hdiHigh, 3), fixed(rhat, 3), fixed(essBulk, 0)];
 }
 
-function overview({ dataset, request, loo }: Output): string[] {
-  const { model, where, method, seed } = request;
-  const name = typeof model === "string" ? model : `${model.learner} with ${model.free.join(", ")} free`;
+function methodLine({ request: { method, seed }, summary }: Output): string[] {
+  if (summary.logLikelihood) return [];
+  const { chains, draws } = method;
+  if (method.name === "nuts") {
+    return [
+      `Sampler: ${count(chains, "chain")} of ${count(draws, "draw")} after ${method.warmup} of warm-up, seed ${seed}`,
+    ];
+  }
+  const iterations = count(summary.diagnostics.variational?.iterations ?? 0, "iteration");
+  return [`Variational fit: ${iterations}, then ${count(chains * draws, "draw")}, seed ${seed}`];
+}
+
+function overview(output: Output): string[] {
+  const { dataset, request, loo } = output;
+  const { model, where } = request;
+  const name = typeof model === "string" ? model : `${model.learner} with ${model.free.join(", ") || "nothing"} free`;
   const selection = Object.keys(where).length > 0 ? ` where ${JSON.stringify(where)}` : "";
   return [
     dataLine(dataset),
     ...readingNotes(dataset),
     `Model: ${name}, scored on ${count(loo.trial.observations, "trial")}${selection}`,
-    `Sampler: ${count(method.chains, "chain")} of ${count(method.draws, "draw")} after ${method.warmup} of warm-up, seed ${seed}`,
+    ...methodLine(output),
   ];
 }
 
@@ -43,14 +56,29 @@ function participantTable(summary: Summary): string[] {
   return alignColumns([["participant", "parameter", ...ESTIMATE_HEADERS], ...rows], 2);
 }
 
-function unitNotes({ units, betaPerPoint }: Summary, priorSd: number): string[] {
+function estimateSections(summary: Summary): string[][] {
+  if (summary.logLikelihood) {
+    const { total, participants } = summary.logLikelihood;
+    const rows = participants.map(({ participant, value }) => [participant, fixed(value, 6)]);
+    return [alignColumns([["participant", "log-likelihood"], ...rows], 1), [`Log-likelihood: ${fixed(total, 6)}`]];
+  }
+  const intervals = `${Math.round(100 * summary.intervalMass)}% intervals`;
+  return [
+    [`Participants (natural scale, ${intervals})`, ...participantTable(summary)],
+    [`Population (link scale, ${intervals})`, ...populationTable(summary)],
+  ];
+}
+
+function withInterval({ mean, hdiLow, hdiHigh }: Estimate): string {
+  return `${significant(mean)} (${significant(hdiLow)} to ${significant(hdiHigh)})`;
+}
+
+function unitNotes({ units, betaPerPoint, betaRho }: Summary, priorSd: number): string[] {
   const notes = Object.entries(units).map(([parameter, unit]) => `${parameter}: ${unit}`);
   notes.push(`priorSd: ${priorSd} reward points`);
-  if (betaPerPoint) {
-    const { mean, hdiLow, hdiHigh } = betaPerPoint.population;
-    const interval = `${significant(hdiLow)} to ${significant(hdiHigh)}`;
-    notes.push(`beta per reward point, for the median participant: ${significant(mean)} (${interval})`);
-  }
+  if (betaPerPoint)
+    notes.push(`beta per reward point, for the median participant: ${withInterval(betaPerPoint.population)}`);
+  if (betaRho) notes.push(`beta × rho, in logits, averaged over participants: ${withInterval(betaRho.average)}`);
   return notes;
 }
 
@@ -74,13 +102,11 @@ export function renderFit(output: Output, width: number): string {
   const { diagnostics, engine } = summary;
   const loos = Object.values(output.loo);
   const notices = [dataset, summary, ...loos].flatMap((part) => part.warnings);
-  const intervals = `${Math.round(100 * summary.intervalMass)}% intervals`;
   const indented = (text: string): string[] => wrap(text, width, "  ", "    ");
 
   return joinSections([
     overview(output).flatMap((line) => wrap(line, width, "", "  ")),
-    [`Participants (natural scale, ${intervals})`, ...participantTable(summary)],
-    [`Population (link scale, ${intervals})`, ...populationTable(summary)],
+    ...estimateSections(summary),
     ["Units", ...unitNotes(summary, request.task.priorSd).flatMap(indented)],
     ["Leave-one-out cross-validation", ...looTable(loos)],
     warningSection(notices, width),

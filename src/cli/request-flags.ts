@@ -1,7 +1,12 @@
 // Turns flags into a fit request. Checking it is left to the request's schema, so that errors read as the API's do.
+import { Option, type Command } from "commander";
+import { learnerNames } from "../../models/learners/index.ts";
+import { parameterNames } from "../../models/parameters.ts";
+import { presetNames } from "../../models/presets.ts";
 import { numberIn } from "../data/cells.ts";
 import { isFields, withField, type Fields } from "../named-options.ts";
 import { InputError, quoteSome } from "../notices.ts";
+import { collect, number } from "./flag-values.ts";
 import { parseWhere } from "./where-flag.ts";
 
 export interface RequestFlags {
@@ -18,8 +23,48 @@ export interface RequestFlags {
   draws?: number;
   targetAccept?: number;
   maxTreeDepth?: number;
+  method?: string;
+  maxIterations?: number;
   engine?: string;
   seed?: number;
+  threads?: number;
+}
+
+export const TASK_FLAG = [
+  "--task <settings>",
+  "priorMean=0,noiseSd=1; also priorSd, driftSd, decay, decayCentre, arms",
+  collect,
+] as const;
+
+export function addModelFlags(command: Command): Command {
+  return command
+    .optionsGroup("Model:")
+    .addOption(new Option("--model <preset>", presetNames.join(" or ")).conflicts(["free", "learner"]))
+    .option("--free <parameters>", `in place of a preset, any of ${parameterNames.join(", ")}; or none`, collect)
+    .option("--learner <name>", `with --free: ${learnerNames.join(" or ")} (default: kalman)`)
+    .option(
+      "--fixed <setting>",
+      "beta=1.5, beta.ID=1.5, or beta=FILE for an earlier run's --json output; repeatable",
+      collect,
+    )
+    .option(...TASK_FLAG)
+    .option("--priors <set>", "default or paper")
+    .option("--prior <settings>", "changes to the default priors: beta.mean.location=0,beta.sd.scale=0.5", collect);
+}
+
+export function addSamplingFlags(command: Command): Command {
+  return command
+    .optionsGroup("Sampling:")
+    .option("--method <name>", "nuts (the default), or advi for a quick approximation")
+    .option("--chains <n>", "(default: 4)", number)
+    .option("--warmup <n>", "per chain (default: 500)", number)
+    .option("--draws <n>", "per chain (default: 1000)", number)
+    .option("--target-accept <p>", "higher means smaller steps (default: 0.8)", number)
+    .option("--max-tree-depth <n>", "(default: 10)", number)
+    .option("--max-iterations <n>", "for advi (default: 20000)", number)
+    .option("--seed <n>", "(default: random, and shown)", number)
+    .option("--engine <name>", "auto, tensorflow or simd")
+    .option("--threads <n>", "(default: one per core)", number);
 }
 
 export function splitSetting(flag: string, setting: string, example: string): [name: string, text: string] {
@@ -51,7 +96,10 @@ export function requestFromFlags(flags: RequestFlags, base: Fields = {}): Fields
   set(["model"], flags.model);
   set(["model", "learner"], flags.learner);
   if (flags.free) {
-    set(["model", "free"], listed(flags.free));
+    set(
+      ["model", "free"],
+      listed(flags.free).filter((name) => name !== "none"),
+    );
     if (isFields(request.model) && request.model.learner === undefined) set(["model", "learner"], "kalman");
   }
   if (request.model === undefined) {
@@ -84,8 +132,9 @@ export function requestFromFlags(flags: RequestFlags, base: Fields = {}): Fields
     else set(["fixed", parameter], typeof value === "number" ? value : { fromFit: value });
   }
 
-  for (const name of ["chains", "warmup", "draws", "targetAccept", "maxTreeDepth"] as const)
+  for (const name of ["chains", "warmup", "draws", "targetAccept", "maxTreeDepth", "maxIterations"] as const)
     set(["method", name], flags[name]);
+  set(["method", "name"], flags.method);
   set(["engine"], flags.engine);
   set(["seed"], flags.seed);
   return request;

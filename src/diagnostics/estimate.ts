@@ -19,24 +19,37 @@ const seriesScratch = floatScratch();
 const sortedScratch = sortedDrawsScratch();
 const foldedScratch = sortedDrawsScratch();
 
+/** Summarises independent draws, which have no R-hat or ESS. */
+export function describeDraws(draws: Float64Array): Estimate {
+  const undiagnosed = { rhat: null, essBulk: null, essTail: null };
+  const centre = mean(draws);
+  if (!Number.isFinite(centre)) {
+    return { mean: null, sd: null, median: null, hdiLow: null, hdiHigh: null, mcse: null, ...undiagnosed };
+  }
+  const sorted = sortedScratch(draws.length);
+  sortWithOrder(draws, sorted.values, sorted.order);
+  const sd = Math.sqrt(variance(draws, centre));
+  return {
+    mean: centre,
+    sd: finiteOrNull(sd),
+    median: quantileOfSorted(sorted.values, 0.5),
+    ...highestDensityInterval(sorted.values),
+    mcse: finiteOrNull(sd / Math.sqrt(draws.length)),
+    ...undiagnosed,
+  };
+}
+
 /** Summarises draws indexed [chain][draw], which are left as they are. */
 export function estimate(draws: Float64Array, chains: number): Estimate {
   if (!Number.isInteger(chains) || chains < 1 || draws.length % chains !== 0) {
     throw new RangeError(`${draws.length} draws do not divide into ${chains} chains of equal length.`);
   }
-  const undiagnosed = { mcse: null, rhat: null, essBulk: null, essTail: null };
-  const centre = mean(draws);
-  if (!Number.isFinite(centre)) {
-    return { mean: null, sd: null, median: null, hdiLow: null, hdiHigh: null, ...undiagnosed };
-  }
-
+  const location = describeDraws(draws);
+  if (location.mean === null || draws.length / chains < 4) return { ...location, mcse: null };
+  // describeDraws left them there.
   const sorted = sortedScratch(draws.length);
-  sortWithOrder(draws, sorted.values, sorted.order);
-  const sd = Math.sqrt(variance(draws, centre));
-  const median = quantileOfSorted(sorted.values, 0.5);
+  const [sd, median] = [location.sd ?? NaN, location.median ?? NaN];
   const tailQuantiles = TAIL_PROBABILITIES.map((probability) => quantileOfSorted(sorted.values, probability));
-  const location = { mean: centre, sd: finiteOrNull(sd), median, ...highestDensityInterval(sorted.values) };
-  if (draws.length / chains < 4) return { ...location, ...undiagnosed };
 
   const halves = 2 * chains;
   const split = dropMiddleDraws(draws, chains);

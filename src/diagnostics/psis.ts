@@ -33,24 +33,32 @@ export function smoothLogWeights(logRatios: Float64Array, relativeEfficiency: nu
   if (!Number.isFinite(largest)) return { logWeights: logWeights.fill(NaN), paretoK: Infinity };
   subtract(logWeights, largest);
 
-  const efficiency = relativeEfficiency > 0 ? relativeEfficiency : 1;
-  const tailLength = Math.ceil(Math.min(0.2 * draws, 3 * Math.sqrt(draws / efficiency)));
-  const paretoK = tailLength < SHORTEST_TAIL ? Infinity : smoothTail(logWeights, tailLength);
+  const indices = indicesOfLargest(logWeights, Math.min(draws, tailLengthOf(draws, relativeEfficiency) + 1));
+  const tail = Float64Array.from(indices, (draw) => Math.exp(logWeights[draw]));
+  const paretoK = smoothTail(tail);
+  for (let i = 1; paretoK < Infinity && i < tail.length; i++) logWeights[indices[i]] = Math.log(tail[i]);
   subtract(logWeights, logSumExp(logWeights));
   return { logWeights, paretoK };
 }
 
-/** Replaces the largest log weights, whose maximum is 0, by quantiles of a fit to them. Returns its Pareto k. */
-function smoothTail(logWeights: Float64Array, tailLength: number): number {
-  const indices = indicesOfLargest(logWeights, tailLength + 1);
-  const cutoff = Math.exp(logWeights[indices[0]]);
+export function tailLengthOf(draws: number, relativeEfficiency: number = 1): number {
+  return Math.ceil(Math.min(0.2 * draws, 3 * Math.sqrt(draws / (relativeEfficiency > 0 ? relativeEfficiency : 1))));
+}
+
+/**
+ * Takes the cutoff and then the weights above it, ascending to 1, and replaces the latter by quantiles of a fit to them.
+ * Returns its Pareto k, or Infinity if there is no fit.
+ */
+export function smoothTail(weights: Float64Array): number {
+  const tailLength = weights.length - 1;
+  if (tailLength < SHORTEST_TAIL) return Infinity;
+  const cutoff = weights[0];
   const excesses = excessScratch(tailLength);
-  for (let i = 0; i < tailLength; i++) excesses[i] = Math.exp(logWeights[indices[i + 1]]) - cutoff;
+  for (let i = 0; i < tailLength; i++) excesses[i] = weights[i + 1] - cutoff;
   const fit = fitGeneralisedPareto(excesses);
   if (fit === null) return Infinity;
   for (let i = 0; i < tailLength; i++) {
-    const weight = cutoff + generalisedParetoQuantile(fit, (i + 0.5) / tailLength);
-    logWeights[indices[i + 1]] = Math.min(Math.log(weight), 0);
+    weights[i + 1] = Math.min(cutoff + generalisedParetoQuantile(fit, (i + 0.5) / tailLength), 1);
   }
   return fit.shape;
 }

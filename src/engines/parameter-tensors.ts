@@ -22,7 +22,7 @@ function fixedInput(name: string, natural: number): number {
 }
 
 export function fixedTensors(
-  data: ModelData,
+  data: Pick<ModelData, "fixed">,
   participantAt: (point: number) => number,
   toColumn: ToColumn,
 ): ParameterValues {

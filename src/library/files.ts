@@ -1,5 +1,5 @@
-// Finds and loads the files that the library and the command line are given by path.
-import { readdir, readFile, realpath, stat } from "node:fs/promises";
+// Finds, loads and saves the files that the library and the command line are given by path.
+import { readdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getSystemErrorMap } from "node:util";
@@ -15,12 +15,13 @@ const LOG_NAME = /\.(csv|tsv|txt|json|jsonl|ndjson|xlsx|zip)$/i;
 /** Hidden files, Excel's lock files, and what macOS and Windows leave in folders. */
 const CLUTTER = /^(\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$)/i;
 
-async function explainFailure<Result>(path: string, pending: Promise<Result>): Promise<Result> {
+async function explainFailure<Result>(path: string, pending: Promise<Result>, isWrite = false): Promise<Result> {
   try {
     return await pending;
   } catch (error) {
     const { errno = 0, message } = error as NodeJS.ErrnoException;
     const cause = getSystemErrorMap().get(errno)?.[1] ?? message;
+    if (isWrite) throw new InputError("unwritable_file", `Cannot write ${path}: ${cause}. Give another path.`);
     throw new InputError("unreadable_file", `Cannot read ${path}: ${cause}. Give the path of a readable file.`);
   }
 }
@@ -28,6 +29,13 @@ async function explainFailure<Result>(path: string, pending: Promise<Result>): P
 export async function loadFile(path: string): Promise<Uint8Array> {
   checkLimit("bytes", (await explainFailure(path, stat(path))).size, path);
   return explainFailure(path, readFile(path));
+}
+
+export function saveFile(
+  path: string,
+  content: string | Uint8Array | AsyncIterable<string | Uint8Array>,
+): Promise<void> {
+  return explainFailure(path, writeFile(path, content), true);
 }
 
 class FileList {

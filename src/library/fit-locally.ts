@@ -31,7 +31,8 @@ const earlierResultSchema = z.object({
 /** Kept between fits, as a thread takes a second to load TensorFlow. Idle threads do not keep the process alive. */
 const pools = new Map<number, Pool>();
 
-function poolOf(threads: number): Pool {
+export function poolOf(threads: number = availableParallelism()): Pool {
+  validate(threadsSchema, { threads });
   const pool = pools.get(threads) ?? createPool({ threads });
   pools.set(threads, pool);
   return pool;
@@ -48,10 +49,10 @@ export async function fitLocally(
   dataset: Dataset,
   given: unknown,
   findEarlier: (name: string) => unknown,
-  { signal, onProgress, threads = availableParallelism() }: FitControl,
+  { signal, onProgress, threads }: FitControl,
 ): Promise<FitResult & { request: ResolvedFitOptions }> {
   signal?.throwIfAborted();
-  validate(threadsSchema, { threads });
+  const { run } = poolOf(threads);
   const parsed = validate(fitOptionsSchema, given);
   const options = { ...parsed, seed: parsed.seed ?? randomInt(2 ** 31) };
   const earlier: Record<string, EarlierFit> = Object.create(null);
@@ -59,5 +60,5 @@ export async function fitLocally(
 
   const { request } = checkFit({ dataset, options, earlier });
   const plan = planFit({ dataset, request, earlier });
-  return { request, ...(await runFit(plan, { run: poolOf(threads).run, signal, onProgress })) };
+  return { request, ...(await runFit(plan, { run, signal, onProgress })) };
 }

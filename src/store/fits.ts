@@ -37,14 +37,25 @@ export function encodeParticipants(participants: string[]): Blobs {
   return { [PARTICIPANTS_BLOB]: encodeBlob("json", participants) };
 }
 
-export function encodeFitResult({ summary, loo, draws, pointwise }: FitResult): Blobs {
+export function encodeFitResult({ summary, loo, draws, pointwise, fixed }: FitResult): Blobs {
   return {
     [SUMMARY_BLOB]: encodeBlob("json", summary),
     [looBlob("trial")]: encodeBlob("json", loo.trial),
     [looBlob("participant")]: encodeBlob("json", loo.participant),
     draws: encodeBlob("cbor", draws),
     pointwise: encodeBlob("cbor", pointwise),
+    fixed: encodeBlob("cbor", fixed),
   };
+}
+
+/** Each of these is stored as a blob of its own name. */
+export type ResultName = Exclude<keyof FitResult, "loo">;
+
+export function decodeResults<Name extends ResultName>(blobs: Record<Name, Uint8Array>): Pick<FitResult, Name> {
+  const entries = Object.entries<Uint8Array>(blobs);
+  return Object.fromEntries(
+    entries.map(([name, blob]) => [name, decodeBlob(name === SUMMARY_BLOB ? "json" : "cbor", blob)]),
+  ) as Pick<FitResult, Name>;
 }
 
 /** Gives `undefined` if the fit has been deleted since its record was read. */

@@ -1,84 +1,97 @@
-import type { Prior } from "../../../models/parameters.ts";
 import type { Likelihood } from "../../engines/engine.ts";
-import { InputError } from "../../notices.ts";
+import type { Quadratics } from "./conditional.ts";
+import type { SdShape } from "./covariance.ts";
+import { participantsOf, placeUnit, unitsOf, type Design } from "./design.ts";
+import { Expansion } from "./expansion.ts";
+import { normalPopulation, type NormalPopulation } from "./normal-population.ts";
 
-/**
- * Each participant's log-likelihood as `linear x - information x² / 2`. It only shapes the sampler's coordinates,
- * so a poor one costs time and never changes the posterior.
- */
-export interface Approximation {
-  information: Float64Array;
-  linear: Float64Array;
-  /** A typical value of the population SD. */
-  populationSd: number;
+/** The whole posterior, roughly. It shapes the sampler's coordinates. */
+export interface Approximation extends Quadratics {
+  sds: SdShape[];
+  /** The coefficients' mean and covariance at the typical SDs. */
+  coefficients: Float64Array;
+  covariance: Float64Array;
+  /** Per coefficient: the share of its variance that grows with the square of the SDs. */
+  sharesFromSds: Float64Array;
 }
 
-const ROUNDS = 60;
+const ROUNDS = 50;
 /** Participants find their own peaks before the population starts to pull on them. */
-const ROUNDS_APART = 15;
+const ROUNDS_APART = 12;
+const NUDGE = 1.1;
 
-/**
- * Damped Newton steps for participants, alternating with EM for the population. Curvature is measured across
- * a posterior SD rather than at a point, which suits likelihoods that are flat on one side.
- */
-export function approximate(likelihood: Likelihood, participants: number, prior: Prior): Approximation {
-  const filled = (value: number): Float64Array => new Float64Array(participants).fill(value);
-  const [centre, spread, reach] = [filled(prior.mean.location), filled(0.2), filled(0.5)];
-  const [information, linear, lastStep, below, above] = [filled(0), filled(0), filled(0), filled(0), filled(0)];
-  let population = { mean: prior.mean.location, sd: 1 };
+/** Damped Newton steps for participants, alternating with EM for the population. */
+export function approximate(
+  likelihood: Likelihood,
+  design: Design,
+  onProgress: (fraction: number) => void = () => {},
+): Approximation {
+  const { parameters } = design;
+  const locations = Float64Array.from(design.coefficients, ({ location }) => location);
+  const centres = new Float64Array(unitsOf(design) * parameters);
+  const noEffects = new Float64Array(design.effects.length);
+  for (let unit = 0; unit < unitsOf(design); unit++)
+    placeUnit(design, unit, locations, noEffects, centres, unit * parameters);
+  const expansion = new Expansion(likelihood, parameters, centres);
 
-  const gradientAt = (side: number, gradient: Float64Array): void => {
-    const places = centre.map((each, participant) => each + side * spread[participant]);
-    if (Number.isFinite(likelihood.total(places, gradient))) return;
-    throw new InputError(
-      "likelihood_not_finite",
-      "The likelihood cannot be computed where the prior puts the parameter. Check `priors`, which are on the link " +
-        "scale (log for beta), and that `task` suits the rewards.",
-    );
-  };
-
+  let sds: Float64Array = noEffects.map(() => 1);
   for (let round = 0; round < ROUNDS; round++) {
-    gradientAt(-1, below);
-    gradientAt(1, above);
-    const precision = population.sd ** -2;
-    for (let i = 0; i < participants; i++) {
-      const slope = (below[i] + above[i]) / 2;
-      information[i] = (information[i] + Math.max(0, (below[i] - above[i]) / (2 * spread[i]))) / 2;
-      linear[i] = slope + information[i] * centre[i];
-      const step = (slope - precision * (centre[i] - population.mean)) / (information[i] + precision);
-      reach[i] = step * lastStep[i] < 0 ? reach[i] / 2 : Math.min(2, reach[i] * 1.3);
-      centre[i] += lastStep[i] = Math.max(-reach[i], Math.min(reach[i], step));
-      spread[i] = Math.sqrt(spread[i] / Math.sqrt(information[i] + precision));
-    }
-    if (round >= ROUNDS_APART) population = updatePopulation(information, linear, population.sd, prior);
+    onProgress(round / ROUNDS);
+    expansion.measure();
+    const population = normalPopulation(design, expansion, sds, round < ROUNDS_APART ? locations : undefined);
+    moveUnits(design, expansion, population);
+    if (round >= ROUNDS_APART) sds = nextSds(design, population);
   }
-  return { information, linear, populationSd: population.sd };
+
+  const { coefficients, covariance, sdInformation } = normalPopulation(design, expansion, sds);
+  const wider = normalPopulation(
+    design,
+    expansion,
+    sds.map((sd) => sd * NUDGE),
+  ).covariance;
+  const sharesFromSds = coefficients.map((_, j) => {
+    const diagonal = j * (coefficients.length + 1);
+    return Math.max(0, Math.min(0.99, (wider[diagonal] / covariance[diagonal] - 1) / (NUDGE ** 2 - 1)));
+  });
+  return {
+    information: expansion.information,
+    linear: expansion.linear,
+    sds: design.effects.map(({ sdScale }, j) => ({
+      priorScale: sdScale,
+      typical: sds[j],
+      information: sdInformation[j],
+    })),
+    coefficients,
+    covariance,
+    sharesFromSds,
+  };
 }
 
-/** One EM step toward the mode of the log SD, with the mean integrated out. */
-function updatePopulation(
-  information: Float64Array,
-  linear: Float64Array,
-  sd: number,
-  prior: Prior,
-): { mean: number; sd: number } {
-  const variance = sd * sd;
-  const pooling = information.map((each) => 1 / (1 + each * variance));
-  const weighted = (terms: Float64Array): number => terms.reduce((sum, each, i) => sum + each * pooling[i], 0);
-  const meanPrecision = prior.mean.scale ** -2 + weighted(information);
-  const mean = (prior.mean.location * prior.mean.scale ** -2 + weighted(linear)) / meanPrecision;
-  const squares = pooling.reduce(
-    (sum, share, i) =>
-      sum +
-      (variance * share * (linear[i] - information[i] * mean)) ** 2 +
-      variance * share +
-      (1 - share) ** 2 / meanPrecision,
-    0,
+function moveUnits(design: Design, expansion: Expansion, population: NormalPopulation): void {
+  const { parameters, effects, effectWeights, unitStart } = design;
+  const size = effects.length;
+  const target = new Float64Array(parameters);
+  const covariance = new Float64Array(parameters * parameters);
+  for (let participant = 0; participant < participantsOf(design); participant++) {
+    const own = population.effects.subarray(participant * size, (participant + 1) * size);
+    for (let unit = unitStart[participant]; unit < unitStart[participant + 1]; unit++) {
+      placeUnit(design, unit, population.coefficients, own, target, 0);
+      covariance.fill(0);
+      for (let i = 0, at = participant * size * size; i < size; i++) {
+        for (let j = 0; j < size; j++, at++) {
+          covariance[effects[i].parameter * parameters + effects[j].parameter] +=
+            effectWeights[unit * size + i] * effectWeights[unit * size + j] * population.effectCovariances[at];
+        }
+      }
+      expansion.move(unit, target, covariance);
+    }
+  }
+}
+
+/** One EM step toward the mode of each log SD: its square v is the positive root of v² / scale² + (n - 1) v = squares. */
+function nextSds(design: Design, { squares }: NormalPopulation): Float64Array {
+  const degrees = participantsOf(design) - 1;
+  return squares.map((sum, effect) =>
+    Math.sqrt((2 * sum) / (degrees + Math.sqrt(degrees ** 2 + (4 * sum) / design.effects[effect].sdScale ** 2))),
   );
-  // The positive root of v² / scale² + (n - 1) v = squares.
-  const degrees = information.length - 1;
-  return {
-    mean,
-    sd: Math.sqrt((2 * squares) / (degrees + Math.sqrt(degrees ** 2 + (4 * squares) / prior.sd.scale ** 2))),
-  };
 }

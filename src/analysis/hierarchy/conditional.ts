@@ -23,6 +23,8 @@ export class Conditional {
   /** What `locate` last found: the effects, and v. */
   readonly effects: Float64Array;
   readonly standardised: Float64Array;
+  /** R⁻¹. */
+  readonly inverseRoot: Float64Array;
   /** The determinant of v with respect to z, for the participant last selected. */
   jacobian = 1;
 
@@ -33,11 +35,13 @@ export class Conditional {
 
   protected readonly size: number;
   protected readonly coefficientCount: number;
+  /** Holds v, R⁻¹ and the arrays below, but for L and R, so that they can be saved together. */
+  protected readonly state: Float64Array;
   protected participant = 0;
   protected factor: Float64Array;
   protected readonly pull: Float64Array;
   protected readonly root: Float64Array;
-  protected readonly inverseRoot: Float64Array;
+
   /** A L, y, and y + z. */
   protected readonly weighted: Float64Array;
   protected readonly centre: Float64Array;
@@ -46,17 +50,18 @@ export class Conditional {
   constructor(design: Design, quadratics: Quadratics) {
     const size = (this.size = design.effects.length);
     const count = (this.coefficientCount = design.coefficients.length);
-    const vector = (): Float64Array => new Float64Array(size);
-    const matrix = (): Float64Array => new Float64Array(size * size);
-    this.effects = vector();
-    this.standardised = vector();
-    this.pull = vector();
-    this.centre = vector();
-    this.shifted = vector();
-    this.factor = matrix();
-    this.root = matrix();
-    this.inverseRoot = matrix();
-    this.weighted = matrix();
+    this.state = new Float64Array(4 * size + 2 * size * size);
+    let used = 0;
+    const take = (length: number): Float64Array => this.state.subarray(used, (used += length));
+    this.standardised = take(size);
+    this.pull = take(size);
+    this.centre = take(size);
+    this.shifted = take(size);
+    this.inverseRoot = take(size * size);
+    this.weighted = take(size * size);
+    this.effects = new Float64Array(size);
+    this.root = new Float64Array(size * size);
+    this.factor = new Float64Array(size * size);
 
     const participants = participantsOf(design);
     this.information = new Float64Array(participants * size * size);

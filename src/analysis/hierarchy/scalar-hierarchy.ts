@@ -1,30 +1,28 @@
-import type { Prior } from "../../../models/parameters.ts";
 import type { Likelihood } from "../../engines/engine.ts";
 import type { LogDensity } from "../../inference/log-density.ts";
 import type { Approximation } from "./approximation.ts";
-
-/** softplus(ORIGIN) is 1. */
-const ORIGIN = Math.log(Math.E - 1);
+import { relativeSd, relativeSdSlope, sdSpread } from "./covariance.ts";
+import type { Design } from "./design.ts";
+import type { Hierarchy } from "./hierarchy.ts";
 
 /**
- * The posterior of one free parameter, in coordinates where it is close to a standard normal.
+ * The posterior of one free parameter with no predictors. On tables the change of variables is most of a gradient's
+ * cost, and this case of it is several times quicker than the general one.
  *
  * The position is [SD, mean, participants…]. Under the normal approximation, the mean given the SD is normal, and so
- * is each participant given both; each coordinate is a z-score in that conditional. The change of variables is exact,
- * centred where data are strong and non-centred where they are weak. The SD goes through softplus, as exp makes
- * its upper tail a wall at which trajectories diverge.
+ * is each participant given both; each coordinate is a z-score in that conditional.
  */
-export class ScalarHierarchy {
+export class ScalarHierarchy implements Hierarchy {
   readonly dimension: number;
-  /** What `locate` last found, on the link scale. */
-  mean = 0;
-  sd = 0;
+  readonly coefficients = new Float64Array(1);
+  readonly factor = new Float64Array(1);
+  readonly effects: Float64Array;
   readonly linked: Float64Array;
 
   readonly #likelihood: Likelihood;
   readonly #approximation: Approximation;
-  readonly #prior: Prior;
-  readonly #sdScale: number;
+  readonly #meanPrior: Design["coefficients"][number];
+  readonly #sdSpread: number;
   /** Per participant: sqrt(conditional variance / population variance), and (value - mean) / SD. */
   readonly #narrowing: Float64Array;
   readonly #deviation: Float64Array;
@@ -32,32 +30,30 @@ export class ScalarHierarchy {
   #meanPrecision = 0;
   #meanCentre = 0;
 
-  constructor(likelihood: Likelihood, approximation: Approximation, prior: Prior) {
-    const { information, populationSd } = approximation;
+  constructor(likelihood: Likelihood, design: Design, approximation: Approximation) {
+    const { information } = approximation;
     this.#likelihood = likelihood;
     this.#approximation = approximation;
-    this.#prior = prior;
+    this.#meanPrior = design.coefficients[0];
     this.dimension = information.length + 2;
     this.linked = new Float64Array(information.length);
     this.#narrowing = new Float64Array(information.length);
     this.#deviation = new Float64Array(information.length);
     this.#slope = new Float64Array(information.length);
-    // The Fisher information of the log SD sets its coordinate's scale.
-    const fromData = information.reduce((sum, each) => sum + 2 * (1 - 1 / (1 + each * populationSd ** 2)) ** 2, 0);
-    this.#sdScale = 1.6 / Math.sqrt(1 + fromData + 2 * (populationSd / prior.sd.scale) ** 2);
+    this.effects = new Float64Array(information.length);
+    this.#sdSpread = sdSpread(approximation.sds[0]);
   }
 
-  /** Sets `mean`, `sd` and `linked` from a position. */
   locate(position: Float64Array): void {
-    const { information, linear, populationSd } = this.#approximation;
+    const { information, linear, sds } = this.#approximation;
     const narrowing = this.#narrowing;
     const deviation = this.#deviation;
     const linked = this.linked;
-    const raw = ORIGIN + this.#sdScale * position[0];
-    const sd = populationSd * (Math.max(raw, 0) + Math.log1p(Math.exp(-Math.abs(raw))));
+    const effects = this.effects;
+    const sd = sds[0].typical * relativeSd(this.#sdSpread * position[0]);
 
-    let precision = 1 / (this.#prior.mean.scale * this.#prior.mean.scale);
-    let pull = this.#prior.mean.location * precision;
+    let precision = 1 / (this.#meanPrior.scale * this.#meanPrior.scale);
+    let pull = this.#meanPrior.location * precision;
     for (let i = 0; i < linked.length; i++) {
       const pooling = 1 / (1 + information[i] * sd * sd);
       narrowing[i] = Math.sqrt(pooling);
@@ -67,27 +63,28 @@ export class ScalarHierarchy {
     const mean = pull / precision + position[1] / Math.sqrt(precision);
     for (let i = 0; i < linked.length; i++) {
       deviation[i] = narrowing[i] * (sd * narrowing[i] * (linear[i] - information[i] * mean) + position[i + 2]);
-      linked[i] = mean + sd * deviation[i];
+      linked[i] = mean + (effects[i] = sd * deviation[i]);
     }
-    this.sd = sd;
-    this.mean = mean;
+    this.factor[0] = sd;
+    this.coefficients[0] = mean;
     this.#meanPrecision = precision;
     this.#meanCentre = pull / precision;
   }
 
   readonly logDensity: LogDensity = (position, gradientOut) => {
     this.locate(position);
-    const { information, linear, populationSd } = this.#approximation;
-    const { mean, sd } = this;
+    const { information, linear, sds } = this.#approximation;
+    const mean = this.coefficients[0];
+    const sd = this.factor[0];
     const narrowing = this.#narrowing;
     const deviation = this.#deviation;
     const slope = this.#slope;
     let total = this.#likelihood.total(this.linked, slope);
 
-    const meanScore = (mean - this.#prior.mean.location) / this.#prior.mean.scale;
-    const sdScore = sd / this.#prior.sd.scale;
-    let byMean = -meanScore / this.#prior.mean.scale;
-    let bySd = -sdScore / this.#prior.sd.scale;
+    const meanScore = (mean - this.#meanPrior.location) / this.#meanPrior.scale;
+    const sdScore = sd / sds[0].priorScale;
+    let byMean = -meanScore / this.#meanPrior.scale;
+    let bySd = -sdScore / sds[0].priorScale;
     let precisionBySd = 0;
     let pullBySd = 0;
     // Jacobians are multiplied up, as one log per participant would cost as much as all the rest.
@@ -114,8 +111,8 @@ export class ScalarHierarchy {
     const precision = this.#meanPrecision;
     const meanBySd = (pullBySd - 0.5 * (mean + this.#meanCentre) * precisionBySd) / precision;
     bySd += byMean * meanBySd - (0.5 * precisionBySd) / precision;
-    const sigmoid = 1 / (1 + Math.exp(-ORIGIN - this.#sdScale * position[0]));
-    gradientOut[0] = this.#sdScale * (bySd * populationSd * sigmoid + 1 - sigmoid);
+    const sigmoid = relativeSdSlope(this.#sdSpread * position[0]);
+    gradientOut[0] = this.#sdSpread * (bySd * sds[0].typical * sigmoid + 1 - sigmoid);
     gradientOut[1] = byMean / Math.sqrt(precision);
     total += Math.log(jacobian) + Math.log(sigmoid / Math.sqrt(precision));
     return total - 0.5 * (meanScore * meanScore + sdScore * sdScore);

@@ -1,15 +1,19 @@
 // LOO for one free parameter. Each participant's parameter is integrated out on a grid; the population, by its draws.
-import { linkOf } from "../../../models/parameters.ts";
 import { paretoKThreshold, smoothLogWeights } from "../../diagnostics/psis.ts";
-import { participantCount, scoredCount, type Engine, type Likelihood } from "../../engines/engine.ts";
+import { scoredCount, type Engine, type Likelihood } from "../../engines/engine.ts";
+import { sampleChain } from "../../inference/sample.ts";
 import { logSumExp } from "../../math/log-space.ts";
 import { Random } from "../../math/random.ts";
-import type { Draws } from "../fit-result.ts";
-import { POPULATION_VARIABLES, sample, type Method } from "../sample.ts";
-import { openEngine, openTable, type TabulatedModel } from "../tabulate.ts";
+import type { Design } from "../hierarchy/design.ts";
+import { findGeometry } from "../hierarchy/geometry.ts";
+import type { Posterior } from "../hierarchy/posterior.ts";
+import { asNuts, type Method } from "../method.ts";
+import { openEngine, openLikelihood, type PreparedModel } from "../prepared-model.ts";
+import { openWarped } from "../sample.ts";
 import type { TaskControl } from "../task-runner.ts";
 import { bridge } from "./bridge.ts";
 import { logMarginals, logMixture, NARROWEST_NORMAL, type Grid, type Populations } from "./grid.ts";
+import type { ParticipantLoo } from "./participant-loo.ts";
 import { integrateTrials, type TrialIntegrals } from "./trial-integrals.ts";
 
 /** Enough for a Pareto k threshold of 0.7. */
@@ -24,45 +28,53 @@ const EDGE_SHARE = 1e-4;
 /** The trapezoid rule's error falls at least as its square when the step is halved. */
 const COARSE_ERROR = 0.03;
 
-export interface ParticipantLoo {
-  trials: Pick<TrialIntegrals, "elpd" | "lppd">;
-  elpd: number;
-  lppd: number;
-  /** 0 after a refit that succeeded, as in R's loo. */
-  paretoK: number;
-  refitted: boolean;
-  /** Whether the grid passed its checks. */
-  accurate: boolean;
-}
-
+/** The design gives each participant one unit and one effect. */
 export interface LooInput {
-  model: TabulatedModel;
+  model: PreparedModel;
+  design: Design;
   participants: number[];
-  draws: Pick<Draws, "values">;
+  posterior: Posterior;
   method: Method;
   seed: number;
 }
 
-export function populationDrawsUsed({ chains, draws }: Method): number {
-  return Math.min(chains * draws, MOST_POPULATION_DRAWS);
+/** The population's mean for a participant, from the coefficients that start at `offset`. */
+function meanFor(
+  { coefficients, coefficientWeights }: Design,
+  participant: number,
+  values: Float64Array,
+  offset: number,
+): number {
+  let sum = 0;
+  for (let j = 0; j < coefficients.length; j++)
+    sum += coefficientWeights[participant * coefficients.length + j] * values[offset + j];
+  return sum;
 }
 
 export async function integrateLoo(input: LooInput, control: TaskControl): Promise<ParticipantLoo[]> {
-  const { model, participants, method } = input;
+  const { model, design, participants, posterior } = input;
   const engine = await openEngine(model);
-  const total = method.chains * method.draws;
-  const used = populationDrawsUsed(method);
-  const thinned = (variable: number): Float64Array =>
-    new Float64Array(used).map((_, draw) => input.draws.values[variable * total + Math.floor((draw * total) / used)]);
-  const populations = { means: thinned(0), sds: thinned(1) };
-  const lowSd = populations.sds.toSorted()[Math.floor(used / 10)];
-  const { toLinked } = linkOf(model.data.free[0]);
+  const used = Math.min(posterior.draws, MOST_POPULATION_DRAWS);
+  const thinned = (valueAt: (draw: number) => number): Float64Array =>
+    new Float64Array(used).map((_, draw) => valueAt(Math.floor((draw * posterior.draws) / used)));
+  const sds = thinned((draw) => posterior.factors[draw]);
+  const lowSd = sds.toSorted()[Math.floor(used / 10)];
+  const means = participants.map((each) =>
+    thinned((draw) => meanFor(design, each, posterior.coefficients, draw * design.coefficients.length)),
+  );
 
-  const grids = participants.map((each) => firstGrid(thinned(POPULATION_VARIABLES + each).map(toLinked), lowSd));
+  const grids = participants.map((each, index) => {
+    const effects = thinned((draw) => posterior.effects[each * posterior.draws + draw]);
+    return firstGrid(
+      effects.map((effect, draw) => means[index][draw] + effect),
+      lowSd,
+    );
+  });
   const firstPointwise = evaluateGrids(engine, participants, grids);
   const results: ParticipantLoo[] = [];
   let offset = 0;
-  let refitsLeft = used < LEAST_DRAWS_FOR_REFITS ? 0 : MOST_REFITS;
+  // Bridging to a refit needs draws from the posterior itself.
+  let refitsLeft = used < LEAST_DRAWS_FOR_REFITS || input.method.name !== "nuts" ? 0 : MOST_REFITS;
   for (const [index, participant] of participants.entries()) {
     const checkpoint = (): void => control.checkpoint(index / participants.length);
     let grid = grids[index];
@@ -70,15 +82,21 @@ export async function integrateLoo(input: LooInput, control: TaskControl): Promi
     let without: Populations | undefined;
     for (;;) {
       checkpoint();
-      const result = scoreParticipant(grid, pointwise, populations, without);
+      const result = scoreParticipant(grid, pointwise, { means: means[index], sds }, without);
       const better = betterGrid(grid, result.trials);
       if (better && better.size <= MOST_NODES) {
         grid = better;
         pointwise = evaluateGrids(engine, [participant], [grid]);
       } else if (!without && result.paretoK > paretoKThreshold(used) && refitsLeft-- > 0) {
-        without = refitWithout(participant, await openTable(model), input, checkpoint);
+        without = refitWithout(participant, await openLikelihood(model, checkpoint), input, checkpoint);
       } else {
-        results.push({ ...result, refitted: without !== undefined, accurate: !better });
+        results.push({
+          ...result,
+          method: "quadrature",
+          draws: used,
+          refitted: without !== undefined,
+          accurate: !better,
+        });
         break;
       }
     }
@@ -144,24 +162,26 @@ function scoreParticipant(
 }
 
 function refitWithout(left: number, table: Likelihood, input: LooInput, checkpoint: () => void): Populations {
-  const { data, prior } = input.model;
+  const { design } = input;
   const likelihood: Likelihood = {
     // Held at one place, the participant adds only a constant.
     total(linked, gradientOut) {
-      linked[left] = prior.mean.location;
+      linked[left] = design.coefficients[0].location;
       const total = table.total(linked, gradientOut);
       gradientOut[left] = 0;
       return total;
     },
   };
   const populations = { means: new Float64Array(REFIT_DRAWS), sds: new Float64Array(REFIT_DRAWS) };
-  const method = { ...input.method, draws: REFIT_DRAWS };
-  const random = new Random(input.seed, method.chains + left);
-  sample({ likelihood, participants: participantCount(data), prior, method, random }, (draw, { mean, sd }) => {
+  const { hierarchy, warp } = openWarped(likelihood, design, findGeometry(likelihood, design));
+  const random = new Random(input.seed, input.method.chains + left);
+  const options = { ...asNuts(input.method), draws: REFIT_DRAWS, dimension: hierarchy.dimension, random };
+  sampleChain({ ...options, logDensity: warp.logDensity }, (draw, position) => {
     checkpoint();
     if (draw < 0) return;
-    populations.means[draw] = mean;
-    populations.sds[draw] = sd;
+    hierarchy.locate(warp.unbend(position));
+    populations.means[draw] = meanFor(design, left, hierarchy.coefficients, 0);
+    populations.sds[draw] = hierarchy.factor[0];
   });
   return populations;
 }

@@ -1,82 +1,129 @@
 import { totalElpd } from "../../diagnostics/elpd.ts";
 import { countParetoK } from "../../diagnostics/psis.ts";
 import { quoteSome, type Notice } from "../../notices.ts";
-import type { FitResult, Loo } from "../fit-result.ts";
+import type { FitResult, Loo, LooUnit } from "../fit-result.ts";
 import type { FitPlan } from "../plan-fit.ts";
-import { populationDrawsUsed, type ParticipantLoo } from "./quadrature.ts";
+import type { ParticipantLoo } from "./participant-loo.ts";
 
-function total(pointwise: Float64Array, lppd: number, warnings: Notice[]): Omit<Loo, "unit" | "method"> {
-  const { elpd, se } = totalElpd(pointwise);
-  const missing =
-    elpd === null
-      ? [{ code: "elpd_not_finite", message: "The elpd cannot be computed: a held-out probability is not finite." }]
-      : se === null
-        ? [{ code: "loo_se_undefined", message: "The SE of elpd needs at least two observations." }]
-        : [];
-  const pEff = elpd === null ? null : lppd - elpd;
-  return { elpd, se, pEff, observations: pointwise.length, warnings: [...warnings, ...missing] };
-}
+type Totals = Pick<FitResult, "loo" | "pointwise">;
+type Findings = Pick<Loo, "paretoK" | "refitted" | "warnings">;
+
+const METHOD_NAMES: Record<ParticipantLoo["method"], Record<LooUnit, string>> = {
+  quadrature: { trial: "quadrature", participant: "quadrature-psis" },
+  importance: { trial: "psis", participant: "integrated-psis" },
+  variational: { trial: "psis", participant: "integrated-psis" },
+  exact: { trial: "exact", participant: "exact" },
+};
+
+const USE_NUTS = 'The variational approximation may be too rough for them: fit again with method.name "nuts".';
 
 /** Adds up participants' results, and says where they cannot be trusted. */
-export function totalLoo(
-  plan: FitPlan,
-  results: ParticipantLoo[],
-  converged: boolean,
-): Pick<FitResult, "loo" | "pointwise"> {
-  const trialElpd = new Float64Array(plan.scoredTrials.length);
-  results.forEach(({ trials }, participant) => trialElpd.set(trials.elpd, plan.data.scoredStart[participant]));
+export function totalLoo(plan: FitPlan, results: ParticipantLoo[], converged: boolean): Totals {
+  const { participants, scoredTrials } = plan;
+  const byUnit = concatenate(results.map((each) => each.trials.elpd));
+  const order = scoredTrials.map((_, index) => index).sort((a, b) => scoredTrials[a] - scoredTrials[b]);
+  const trialElpd = Float64Array.from(order, (index) => byUnit[index]);
   const participantElpd = Float64Array.from(results, ({ elpd }) => elpd);
-  const sum = (term: (result: ParticipantLoo) => number): number => results.reduce((all, each) => all + term(each), 0);
-  const about = (
-    code: string,
-    applies: (result: ParticipantLoo) => boolean,
-    say: (ids: string) => string,
-  ): Notice[] => {
-    const ids = plan.participants.filter((_, participant) => applies(results[participant]));
-    return ids.length > 0 ? [{ code, message: say(quoteSome(ids)) }] : [];
-  };
 
-  const paretoK = countParetoK(
-    results.map((each) => each.paretoK),
-    populationDrawsUsed(plan.request.method),
-  );
-  const common = about(
+  const common = warnAbout(
     "loo_grid_inaccurate",
-    (each) => !each.accurate,
+    participants.filter((_, index) => results[index].accurate === false),
     (ids) => `The LOO integrals of ${ids} did not settle, so elpd may be off. A tighter prior would help.`,
   );
   if (!converged) common.push({ code: "not_converged", message: "The fit did not converge, so its LOO may be off." });
-  const highK = about(
-    "pareto_k_high",
-    (each) => each.paretoK > paretoK.threshold,
-    (ids) =>
-      `Leaving out ${ids} moves the population so far that their elpd is unreliable. ` +
-      "Check these participants' data, or raise method.draws if it is small.",
-  );
 
+  const total = (unit: LooUnit, pointwise: Float64Array, { warnings, ...findings }: Findings): Loo => {
+    const { elpd, se } = totalElpd(pointwise);
+    const lppd = results.reduce((sum, each) => sum + (unit === "trial" ? each.trials : each).lppd, 0);
+    const { method } = results[0];
+    return {
+      unit,
+      method: METHOD_NAMES[method][unit],
+      elpd,
+      se,
+      pEff: elpd === null ? null : method === "exact" ? 0 : lppd - elpd,
+      observations: pointwise.length,
+      warnings: [...common, ...warnings, ...missingFigures(elpd, se)],
+      ...findings,
+    };
+  };
   return {
     loo: {
-      trial: {
-        unit: "trial",
-        method: "quadrature",
-        ...total(
-          trialElpd,
-          sum((each) => each.trials.lppd),
-          common,
-        ),
-      },
-      participant: {
-        unit: "participant",
-        method: "quadrature-psis",
-        ...total(
-          participantElpd,
-          sum((each) => each.lppd),
-          [...common, ...highK],
-        ),
-        paretoK,
-        refitted: sum((each) => Number(each.refitted)),
-      },
+      trial: total("trial", trialElpd, judgeTrials(participants, results)),
+      participant: total("participant", participantElpd, judgeParticipants(participants, results)),
     },
-    pointwise: { trials: plan.scoredTrials, trialElpd, participants: plan.participants, participantElpd },
+    pointwise: {
+      trials: order.map((index) => scoredTrials[index]),
+      trialElpd,
+      participants,
+      participantElpd,
+      scored: plan.scoredChoices,
+    },
   };
+}
+
+/** With every parameter fixed, leaving data out changes nothing. `pointwise` has each scored trial's log probability. */
+export function exactLoo(plan: FitPlan, pointwise: Float64Array): Totals {
+  let offset = 0;
+  const results = plan.scoredChoices.map(({ count }): ParticipantLoo => {
+    const own = pointwise.subarray(offset, (offset += count));
+    const lppd = own.reduce((sum, each) => sum + each, 0);
+    return { method: "exact", trials: { elpd: own, lppd }, elpd: lppd, lppd, paretoK: -Infinity, draws: 0 };
+  });
+  return totalLoo(plan, results, true);
+}
+
+function judgeTrials(participants: string[], results: ParticipantLoo[]): Findings {
+  const fits = results.flatMap(({ trials }) => trials.pareto ?? []);
+  if (fits.length === 0) return { warnings: [] };
+  const fewestDraws = fits.reduce((least, { draws }) => Math.min(least, draws), Infinity);
+  const paretoK = countParetoK(concatenate(fits.map(({ k }) => k)), fewestDraws);
+  const count = paretoK.bad + paretoK.veryBad;
+  const remedy =
+    results[0].method === "variational"
+      ? USE_NUTS
+      : "Such choices are far from what the model expects of that person: free `lapse`, or raise method.draws if it is small.";
+  const warnings = warnAbout(
+    "pareto_k_high",
+    participants.filter((_, index) => fits[index].k.some((k) => k > paretoK.threshold)),
+    (ids) =>
+      `The elpd of ${count} ${count === 1 ? "trial" : "trials"}, by ${ids}, is unreliable and probably too high. ${remedy}`,
+  );
+  return { paretoK, warnings };
+}
+
+function judgeParticipants(participants: string[], results: ParticipantLoo[]): Findings {
+  const { method, draws } = results[0];
+  if (method === "exact") return { warnings: [] };
+  const ks = results.map((each) => each.paretoK);
+  const paretoK = countParetoK(ks, draws);
+  const remedy =
+    method === "variational" ? USE_NUTS : "Check these participants' data, or raise method.draws if it is small.";
+  const warnings = warnAbout(
+    "pareto_k_high",
+    participants.filter((_, index) => ks[index] > paretoK.threshold),
+    (ids) => `Leaving out ${ids} moves the population so far that their elpd is unreliable. ${remedy}`,
+  );
+  return { paretoK, refitted: results.filter((each) => each.refitted).length, warnings };
+}
+
+function missingFigures(elpd: number | null, se: number | null): Notice[] {
+  if (elpd === null) {
+    return [{ code: "elpd_not_finite", message: "The elpd cannot be computed: a held-out probability is not finite." }];
+  }
+  return se === null ? [{ code: "loo_se_undefined", message: "The SE of elpd needs at least two observations." }] : [];
+}
+
+function warnAbout(code: string, ids: string[], say: (ids: string) => string): Notice[] {
+  return ids.length > 0 ? [{ code, message: say(quoteSome(ids)) }] : [];
+}
+
+function concatenate(parts: Float64Array[]): Float64Array {
+  const whole = new Float64Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    whole.set(part, offset);
+    offset += part.length;
+  }
+  return whole;
 }

@@ -1,0 +1,21 @@
+/** One participant's share of both kinds of LOO. The fields beside `trials` are for leaving out the whole participant. */
+export interface ParticipantLoo {
+  method: "quadrature" | "importance" | "variational" | "exact";
+  trials: {
+    /** In the engine's order: unit after unit. */
+    elpd: Float64Array;
+    /** Summed over the trials. */
+    lppd: number;
+    /** Where importance sampling was used: each trial's k, and the draws behind it. */
+    pareto?: { k: Float64Array; draws: number };
+  };
+  elpd: number;
+  lppd: number;
+  /** 0 after a refit that succeeded, as in R's loo. */
+  paretoK: number;
+  /** The draws of the population behind `paretoK`. */
+  draws: number;
+  refitted?: boolean;
+  /** For quadrature: whether the grid passed its checks. */
+  accurate?: boolean;
+}

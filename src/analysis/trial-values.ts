@@ -1,0 +1,73 @@
+// What the model had in mind on each trial, with every participant's parameters at their posterior means.
+import type { ParameterName } from "../../models/parameters.ts";
+import { standardise } from "../../models/task.ts";
+import { NO_ARM, type Dataset } from "../data/dataset.ts";
+import { loadBackend } from "../engines/backend.ts";
+import type { ModelData } from "../engines/engine.ts";
+import { recordScored } from "../engines/gaps.ts";
+import { ofChosen } from "../engines/learner-runner.ts";
+import { kernelSupports } from "../engines/simd/encoding.ts";
+import { canonicalFrame, inInputOrder, originFrame } from "./dataset-frame.ts";
+import { modelOf, type ResolvedFitOptions } from "./fit-options.ts";
+import type { FitResult } from "./fit-result.ts";
+import { fixedByUnit } from "./fixed-values.ts";
+import type { Frame } from "./frame.ts";
+import { blockRanges, extractTrials, selectTrials } from "./model-data.ts";
+import { buildPopulation } from "./population.ts";
+import { evaluateFixed } from "./prepared-model.ts";
+import type { TaskControl } from "./task-runner.ts";
+
+export interface TrialValuesInput extends Pick<FitResult, "summary" | "pointwise" | "fixed"> {
+  dataset: Dataset;
+  request: ResolvedFitOptions;
+}
+
+/** In a block with a scored trial, each other trial takes the unit of the scored one before it, or else of the first. */
+export function spreadOverBlocks(dataset: Dataset, unitOfTrial: Int32Array): Int32Array {
+  const spread = unitOfTrial.slice();
+  for (const [start, end] of blockRanges(dataset)) {
+    let unit = spread.subarray(start, end).find((each) => each >= 0) ?? -1;
+    for (let trial = start; trial < end; trial++) unit = spread[trial] = spread[trial] < 0 ? unit : spread[trial];
+  }
+  return spread;
+}
+
+/** A row per trial of the dataset, in input order. Those outside the fit's blocks have no values. */
+export async function trialValues(input: TrialValuesInput, control: TaskControl): Promise<Frame> {
+  const { dataset, request, summary, pointwise } = input;
+  const { learner, free } = modelOf(request);
+  const selection = selectTrials(dataset, request.where);
+  const { population, unitOfTrial } = buildPopulation(dataset, selection, request);
+  const { trials, scoredTrials } = extractTrials(dataset, spreadOverBlocks(dataset, unitOfTrial), request.task);
+  const meansOf = (name: ParameterName): Float64Array =>
+    Float64Array.from(summary.participants.flatMap((row) => (row.parameter === name ? (row.mean ?? NaN) : [])));
+  const fixed = {
+    ...fixedByUnit(input.fixed, population.design),
+    ...Object.fromEntries(free.map((name) => [name, meansOf(name)])),
+  };
+  const data: ModelData = { learner, free: [], task: request.task, fixed, ...trials };
+
+  await loadBackend();
+  const beliefs = recordScored(
+    data,
+    (run) => ({ value: ofChosen(run.value, run), uncertainty: ofChosen(run.situation.uncertainty(), run) }),
+    (fraction) => control.checkpoint(fraction),
+  );
+  const logProbabilities = await evaluateFixed({ data, engine: kernelSupports(data) ? "simd" : "tensorflow" });
+
+  const [value, uncertainty, predictionError, choiceProbability, elpd] = [0, 1, 2, 3, 4].map(() =>
+    new Float64Array(dataset.choice.length).fill(NaN),
+  );
+  const float32Digits = (each: number): number => Number(each.toPrecision(7));
+  scoredTrials.forEach((trial, index) => {
+    if (dataset.choice[trial] === NO_ARM) return;
+    value[trial] = float32Digits(beliefs.value[index]);
+    uncertainty[trial] = float32Digits(beliefs.uncertainty[index]);
+    predictionError[trial] = float32Digits(standardise(dataset.reward[trial], request.task) - beliefs.value[index]);
+    if (!dataset.forced[trial]) choiceProbability[trial] = Math.exp(logProbabilities[index]);
+  });
+  pointwise.trials.forEach((trial, index) => (elpd[trial] = pointwise.trialElpd[index]));
+  const columns = { scored: selection.scored, value, uncertainty, predictionError, choiceProbability, elpd };
+  const modelled = Object.entries(columns).map(([name, values]) => ({ name, values }));
+  return [...inInputOrder(dataset, [...canonicalFrame(dataset), ...modelled]), ...originFrame(dataset)];
+}

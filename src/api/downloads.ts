@@ -1,0 +1,29 @@
+import { Readable } from "node:stream";
+import type { FastifyReply } from "fastify";
+import { z } from "zod";
+import type { Frame } from "../analysis/frame.ts";
+import { csvChunks } from "../report/csv.ts";
+import { problemResponses } from "./problems.ts";
+
+export const CSV = "text/csv; charset=utf-8";
+
+/** For the `response` of a route that gives a file. */
+export function fileResponse(type: string, description: string): typeof problemResponses {
+  const file = { description, content: { [type.split(";")[0]]: { schema: z.string() } } };
+  return { 200: file, ...problemResponses } as typeof problemResponses;
+}
+
+/** `name` goes into a header, so it must never hold a user's text. */
+export async function sendFile(
+  reply: FastifyReply,
+  name: string,
+  type: string,
+  content: Uint8Array | AsyncIterable<string | Uint8Array>,
+): Promise<void> {
+  const body = content instanceof Uint8Array ? content : Readable.from(content, { objectMode: false });
+  await reply.type(type).header("content-disposition", `attachment; filename="${name}"`).send(body);
+}
+
+export function sendCsv(reply: FastifyReply, name: string, frame: Frame): Promise<void> {
+  return sendFile(reply, name, CSV, csvChunks(frame));
+}

@@ -1,0 +1,49 @@
+// Loads what a finished fit left, or says why there is none.
+import { DATASET_BLOB, datasetsIn } from "../store/datasets.ts";
+import { fitsIn, type FitRecord } from "../store/fits.ts";
+import type { Job } from "../store/job.ts";
+import type { Store } from "../store/store.ts";
+import { notFound, Problem } from "./problems.ts";
+
+export function requireSuccess({ id, status, error }: Job, noun: string, path: string): void {
+  if (status === "succeeded") return;
+  if (status === "failed") throw new Problem(409, `${noun}_failed`, `The ${noun} ${id} failed: ${error?.message}`);
+  if (status === "cancelled") {
+    throw new Problem(409, `${noun}_cancelled`, `The ${noun} ${id} was cancelled. POST its request again.`);
+  }
+  throw new Problem(
+    409,
+    `${noun}_unfinished`,
+    `The ${noun} is still ${status}. Poll GET /v1/${path}/${id} until it succeeds.`,
+  );
+}
+
+/** `missingStatus` is 422 where the ID came in a body. */
+export async function loadResults<Name extends string>(
+  store: Store,
+  id: string,
+  names: readonly Name[],
+  missingStatus = 404,
+): Promise<{ fit: FitRecord; blobs: Record<Name, Uint8Array> }> {
+  const fits = fitsIn(store);
+  const fit = await fits.get(id);
+  if (!fit) throw notFound("fit", id, missingStatus);
+  requireSuccess(fit, "fit", "fits");
+  const blobs = {} as Record<Name, Uint8Array>;
+  for (const name of names) {
+    const blob = await fits.getBlob(id, name);
+    if (!blob) throw notFound("fit", id, missingStatus);
+    blobs[name] = blob;
+  }
+  return { fit, blobs };
+}
+
+export async function loadDatasetOf(store: Store, fit: FitRecord): Promise<Uint8Array> {
+  const dataset = await datasetsIn(store).getBlob(fit.dataset, DATASET_BLOB);
+  if (dataset) return dataset;
+  throw new Problem(
+    409,
+    "dataset_deleted",
+    `This needs the fit's dataset ${fit.dataset}, which was deleted. Upload it and fit again.`,
+  );
+}

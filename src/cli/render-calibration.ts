@@ -1,0 +1,67 @@
+// A calibration as text for a terminal.
+import type { Calibration } from "../analysis/calibrate/calibrate.ts";
+import type { CalibrationPlan } from "../analysis/calibrate/plan.ts";
+import { modelOf } from "../analysis/fit-options.ts";
+import { warningSection } from "./render-dataset.ts";
+import { alignColumns, joinSections, wrap } from "./terminal.ts";
+
+const BINS = 10;
+const BARS = "▁▂▃▄▅▆▇█";
+
+const LABELS = {
+  mean: "population mean",
+  sd: "population SD",
+  participant: "first participant",
+  logLikelihood: "log-likelihood",
+};
+
+/** On one scale for all rows: ▄ is the count that uniform ranks lead one to expect, and █ twice that or more. */
+function histogram(ranks: number[], levels: number): string {
+  return Array.from({ length: BINS }, (_, bin) => {
+    const count = ranks.filter((rank) => Math.floor((rank * BINS) / levels) === bin).length;
+    const eighths = Math.round((4 * count * BINS) / ranks.length);
+    return count === 0 ? " " : BARS[Math.min(BARS.length, Math.max(1, eighths)) - 1];
+  }).join("");
+}
+
+function probability(value: number): string {
+  return value < 0.001 ? "<0.001" : value.toFixed(3);
+}
+
+function overview({ request, replications, size, adviser }: CalibrationPlan): string[] {
+  const { learner, free } = modelOf(request);
+  const { task, method, seed } = request;
+  const fixed = Object.entries(request.fixed).map(([name, value]) => `; ${name} fixed at ${JSON.stringify(value)}`);
+  return [
+    `Model: ${learner} with ${free.join(", ")} free${fixed.join("")}`,
+    `Simulated: ${replications} studies; participants ${size.participants}, blocks ${size.blocks}, ` +
+      `trials per block ${size.trials}, arms ${task.arms}${adviser ? `, adviser's phi ${adviser.phi}` : ""}; seed ${seed}`,
+    `Method: ${method.name}; chains ${method.chains}, draws per chain ${method.draws}`,
+  ];
+}
+
+export function renderCalibration(plan: CalibrationPlan, calibration: Calibration, width: number): string {
+  const { quantities, rankedDraws, level, warnings, uniform } = calibration;
+  const rows = quantities.map((each) => [
+    each.parameter ?? "all",
+    LABELS[each.statistic],
+    `|${histogram(each.ranks, rankedDraws + 1)}|`,
+    probability(each.pValue),
+    probability(each.adjustedPValue),
+    each.uniform ? "yes" : "NO",
+  ]);
+  const reason = uniform
+    ? `No adjusted p is under ${level}. More replications would show smaller faults.`
+    : `An adjusted p is under ${level}. Ranks piled at one end mean bias; at both ends, a posterior that is too ` +
+      "narrow; in the middle, one that is too wide.";
+  const sections = [
+    overview(plan).flatMap((line) => wrap(line, width, "", "  ")),
+    [
+      `Ranks of the truth among ${rankedDraws} draws, low to high (${BARS[3]} is the expected height)`,
+      ...alignColumns([["parameter", "quantity", "ranks", "p", "adjusted p", "uniform"], ...rows], 3),
+    ],
+    warningSection(warnings, width),
+    [`Verdict: ${uniform ? "uniform" : "NOT UNIFORM"}`, ...wrap(reason, width, "  ")],
+  ];
+  return joinSections(sections);
+}

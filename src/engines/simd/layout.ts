@@ -1,0 +1,42 @@
+// How the engine and the kernel lay out their shared memory. It is compiled with both.
+
+// A point: float64 fields. The first eight are parameters; what the three of the learner mean is up to it.
+export const BETA = 0;
+export const PHI = 1;
+export const RHO = 2;
+export const STICKINESS = 3;
+export const LAPSE = 4;
+export const LEARNER = 5;
+export const PARAMETERS = 8;
+/** log(1 - lapse), and log(lapse / arms). */
+export const LOG_ATTENDING = 8;
+export const LOG_LAPSING = 9;
+export const INPUTS = 10;
+/** The kernel adds to these: the gradient in each parameter (on the link scale for beta and lapse), and the sum. */
+export const GRADIENT = 10;
+export const LOG_LIKELIHOOD = 18;
+export const POINT_FIELDS = 19;
+
+// A trial: fields as wide as the kernel's floats. An arm is given as the byte offset of its state.
+export const CHOICE = 0;
+export const ADVICE = 1;
+export const LAST_CHOICE = 2;
+/** All bits set, or none. */
+export const SCORED = 3;
+/** The one float. NaN where none was seen. */
+export const REWARD = 4;
+export const TRIAL_FIELDS = 5;
+
+// A row is one block at one point: 32-bit fields, of which all but the length are addresses.
+export const FIRST_TRIAL = 0;
+export const LENGTH = 1;
+export const POINT = 2;
+/** Where to write its scored trials' log probabilities, as float64. */
+export const POINTWISE = 3;
+export const ROW_FIELDS = 4;
+
+/** The bytes of one arm's state. A spare one stands before the first, so that arm -1, a miss, needs no branch. */
+export const ARM_BYTES = 192;
+
+export const KALMAN = 0;
+export const DELTA = 1;

@@ -9,7 +9,8 @@ export async function buildKernel() {
   const { default: compiler } = await import("assemblyscript/asc");
   for (const bits of [32, 64]) {
     const flags = ["--enable", "simd", "--runtime", "stub", "--use", "abort=", "--noAssert", "--optimizeLevel", "3"];
-    const { error, stderr } = await compiler.main([`${source}/index.ts`, "--outFile", "kernel.wasm", ...flags], {
+    const { error } = await compiler.main([`${source}/index.ts`, "--outFile", "kernel.wasm", ...flags], {
+      stderr: process.stderr,
       readFile(name) {
         if (!name.startsWith("src")) return null;
         const text = readFileSync(join(root, name), "utf8");
@@ -17,6 +18,6 @@ export async function buildKernel() {
       },
       writeFile: (_, bytes) => writeFileSync(join(root, `dist/${source}-float${bits}.wasm`), bytes),
     });
-    if (error) fail(`the kernel did not compile.\n${stderr.toString()}`);
+    if (error) fail("the kernel did not compile: see the errors above.");
   }
 }

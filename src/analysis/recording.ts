@@ -53,7 +53,7 @@ export function allocateRecording({ design, rows, units }: Population, method: M
       coefficients: sharedArray(Float64Array, draws * design.coefficients.length),
       factors: sharedArray(Float64Array, draws * size * size),
       effects: sharedArray(Float32Array, participants * draws * size),
-      ...(method.name === "advi" && { logConditionalRatios: sharedArray(Float32Array, participants * draws) }),
+      isVariational: method.name === "advi",
     },
   };
 }

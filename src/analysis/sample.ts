@@ -149,7 +149,6 @@ export async function drawVariational(
   control: TaskControl,
 ): Promise<ChainOutput> {
   const { method, chain, design } = input;
-  const { draws, logConditionalRatios = new Float32Array() } = input.recording.posterior;
   const checkpoint = tracking(control);
   const { hierarchy, warp, record, tableError } = await openChain(input, checkpoint);
   const normal = new BlockNormal(blocksOf(hierarchy, design), input.parameters);
@@ -161,16 +160,6 @@ export async function drawVariational(
     normal.draw(random, noise, position);
     if (draw < logRatios.length) logRatios[draw] = warp.logDensity(position, work) - normal.logDensityOf(noise);
     record(index, position);
-    const [scores, slopes] = [warp.unbend(position), warp.slopes(position, work)];
-    for (let participant = 0; participant < normal.blocks.length - 1; participant++) {
-      const { start, size } = normal.blocks[participant + 1];
-      let [squares, jacobian] = [0, 1];
-      for (let i = start; i < start + size; i++) {
-        squares += noise[i] * noise[i] - scores[i] * scores[i];
-        jacobian *= slopes[i];
-      }
-      logConditionalRatios[participant * draws + index] = squares / 2 + Math.log(jacobian);
-    }
   }
   return { tableError: tableError(), logRatios };
 }

@@ -92,16 +92,6 @@ export class Warp {
     return this.#unbent;
   }
 
-  /** The derivative of each inner coordinate. */
-  slopes(position: Float64Array, slopesOut: Float64Array): Float64Array {
-    slopesOut.fill(1);
-    for (const { coordinate, scale, skew } of this.#bends) {
-      const x = position[coordinate];
-      slopesOut[coordinate] = scale * (1 + (skew * x) / Math.sqrt(x * x + BEND * BEND));
-    }
-    return slopesOut;
-  }
-
   readonly logDensity: LogDensity = (position, gradientOut) => {
     let total = this.#inner(this.unbend(position), gradientOut);
     let jacobian = 1;

@@ -1,62 +1,84 @@
 import * as tf from "@tensorflow/tfjs";
-import { beforeAll, expect, test } from "vitest";
-import { loadBackend } from "../../src/engines/backend.ts";
-import { computeGaps } from "../../src/engines/gaps.ts";
-import { TensorflowEngine } from "../../src/engines/tensorflow.ts";
+import { expect, test } from "vitest";
+import { linkOf, type ParameterName } from "../../models/parameters.ts";
+import { Random } from "../../src/math/random.ts";
 import { datasetOf, plan } from "../support/fit.ts";
-import { plainLogProbabilities, raggedLog, sum } from "../support/plain-model.ts";
+import { plainTrials, raggedLog, sum } from "../support/plain-model.ts";
 
-const rows = raggedLog(1);
-const tasks = {
-  stationary: { arms: 4 },
-  restless: { arms: 5, priorMean: 45, priorSd: 20, noiseSd: 4, driftSd: 2.8, decay: 0.9, decayCentre: 55 },
-};
-const models = {
-  beta: { fixed: { rho: 0.7 }, places: [-8, -1, 0.5, 3, 9], values: (x) => ({ beta: Math.exp(x), rho: 0.7 }) },
-  rho: { fixed: { beta: 2.5 }, places: [-60, -1, 0.5, 3, 200], values: (x) => ({ beta: 2.5, rho: x }) },
-};
+// Every seventh choice shows no reward.
+const rows = raggedLog(1, { longest: 12 }).map((row, index) => (index % 7 === 3 ? { ...row, reward: null } : row));
+const dataset = await datasetOf(rows, { missingReward: "noFeedback" });
+const restless = { arms: 5, priorMean: 45, priorSd: 20, noiseSd: 4, driftSd: 2.8, decay: 0.9, decayCentre: 55 };
 
-/** A thread has one backend, so each backend's test file calls this. */
-export function testTensorflowEngine(backend) {
-  beforeAll(async () => expect((await loadBackend(backend)).name).toBe(backend));
+const subsets = (names) => names.reduce((all, name) => all.flatMap((some) => [some, [...some, name]]), [[]]);
+const learners = [
+  ...subsets(["driftSd", "decay"]).flatMap((free) => [{}, restless].map((task) => ({ learner: "kalman", free, task }))),
+  ...[["alpha"], ["alphaPositive", "alphaNegative"]].flatMap((rates) =>
+    subsets(["forgetting"]).map((rest) => ({ learner: "delta", free: [...rates, ...rest], task: {} })),
+  ),
+];
+/** Every learner with every set of bonuses and lapse, all free; and then each with some parameters fixed. */
+export const combinations = [
+  ...learners.flatMap((each) =>
+    subsets(["phi", "rho", "stickiness", "lapse"]).map((rest) => ({
+      ...each,
+      free: ["beta", ...each.free, ...rest],
+      fixed: {},
+    })),
+  ),
+  { learner: "kalman", free: ["rho"], task: {}, fixed: { beta: 2.5, phi: -0.4, lapse: 0 } },
+  { learner: "kalman", free: ["decay"], task: restless, fixed: { beta: 2.5, rho: 0.7, stickiness: 1, lapse: 0.1 } },
+  { learner: "delta", free: ["beta", "phi"], task: {}, fixed: { alpha: 1, forgetting: 0.2 } },
+  { learner: "delta", free: ["forgetting", "alphaNegative"], task: {}, fixed: { beta: 3, alphaPositive: 0.3 } },
+];
 
-  const cases = Object.keys(models).flatMap((model) => Object.keys(tasks).map((task) => [model, task]));
-  test.each(cases)("%s on a %s task matches a plain loop and its finite differences", async (model, taskName) => {
-    const { fixed, places, values } = models[model];
+/** On the link scale. */
+const extremes = { beta: [-8, 6], phi: [-30, 30], rho: [-60, 200], stickiness: [-40, 40], driftSd: [-8, 5] };
+
+/** Holds an engine to a plain loop and its finite differences, at ordinary places and extreme ones. */
+export function testEngine(open, tolerance, cases = combinations) {
+  test.each(cases)("$learner with $free free", async ({ learner, free, task, fixed }) => {
     // Trial 1 is not selected, but must still teach.
-    const { data, participants } = plan(await datasetOf(rows), {
-      model,
+    const { data, participants } = plan(dataset, {
+      model: { learner, free },
       fixed,
-      task: tasks[taskName],
+      task,
       where: { trial: { min: 2 } },
     });
     const tensors = tf.memory().numTensors;
-    const engine = new TensorflowEngine(
-      data,
-      computeGaps(data, () => {}),
-    );
-    const truth = (participant, place) => {
-      const own = rows.filter((row) => row.participant === participants[participant]);
-      const all = plainLogProbabilities(own, data.task, values(place));
-      return all.filter((each, index) => each !== null && own[index].trial >= 2);
+    const engine = await open(data);
+    const random = new Random(free.length);
+    const places = [
+      free.map(() => random.normal()),
+      free.map(() => 2 * random.normal()),
+      ...free.flatMap((name, at) =>
+        (extremes[name] ?? [-14, 14]).map((far) => free.map((_, each) => (each === at ? far : random.normal()))),
+      ),
+    ];
+    const points = { participants: places.map((_, point) => (point + 2) % 3), linked: places.flat() };
+    const truth = (point, place) => {
+      const own = rows.filter((row) => row.participant === participants[points.participants[point]]);
+      const natural = free.map((name: ParameterName, at) => [name, linkOf(name).toNatural(place[at])]);
+      const all = plainTrials(own, data.task, { ...fixed, ...Object.fromEntries(natural) }, learner);
+      return all.flatMap((each, index) => (own[index].trial >= 2 ? (each.logProbability ?? []) : []));
     };
-    const points = {
-      participants: places.flatMap(() => [2, 0, 1]),
-      linked: places.flatMap((place) => [place, place, place]),
-    };
-    const expectClose = (actual, expected) =>
-      expect(Math.abs(actual - expected)).toBeLessThan(2e-5 * (1 + Math.abs(expected)));
 
     const { logLikelihood, gradient } = engine.evaluate(points);
-    points.participants.forEach((participant, point) => {
-      const at = (shift) => sum(truth(participant, points.linked[point] + shift));
-      expectClose(logLikelihood[point], at(0));
-      expectClose(gradient[point], (at(1e-5) - at(-1e-5)) / 2e-5);
+    const pointwise = [...engine.pointwise(points)];
+    places.forEach((place, point) => {
+      const expected = truth(point, place);
+      // Rounding in a score is multiplied by beta.
+      const scale = 1 + Math.abs(sum(expected)) + (free[0] === "beta" ? Math.exp(place[0]) : 0);
+      expect(Math.abs(logLikelihood[point] - sum(expected))).toBeLessThan(tolerance * scale);
+      for (const each of expected) expect(Math.abs(pointwise.shift() - each)).toBeLessThan(tolerance * scale);
+      free.forEach((name, at) => {
+        const shifted = (by) => sum(truth(point, place.with(at, place[at] + by)));
+        const slope = (shifted(1e-6) - shifted(-1e-6)) / 2e-6;
+        const error = Math.abs(gradient[point * free.length + at] - slope);
+        expect(error, `${name} at ${place.join()}`).toBeLessThan((10 * tolerance + 1e-7) * (scale + Math.abs(slope)));
+      });
     });
-    const pointwise = engine.pointwise({ participants: [2, 0], linked: [0.5, -1] });
-    const expected = [...truth(2, 0.5), ...truth(0, -1)];
-    expect(pointwise).toHaveLength(expected.length);
-    expected.forEach((each, trial) => expectClose(pointwise[trial], each));
+    expect(pointwise).toEqual([]);
     expect(tf.memory().numTensors).toBe(tensors);
   });
 }

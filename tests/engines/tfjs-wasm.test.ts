@@ -1,4 +1,4 @@
 import { describe } from "vitest";
-import { testTensorflowEngine } from "./engine-suite.ts";
+import { testTensorflowEngine } from "./tensorflow-suite.ts";
 
 describe("the wasm backend", () => testTensorflowEngine("tfjs-wasm"));

@@ -1,3 +1,4 @@
+import { logSumExp } from "../../src/math/log-space.ts";
 import { Random } from "../../src/math/random.ts";
 
 /** A simulated log with uneven blocks, misses, forced trials, and advice on most trials. */
@@ -15,7 +16,7 @@ export function raggedLog(seed, { participants = 3, arms = 4, longest = 25 } = {
           block,
           trial,
           choice: missed ? null : choice,
-          reward: missed ? null : Math.round(40 + 5 * choice + 10 * random.normal()),
+          reward: missed ? null : 40 + 5 * choice + 10 * random.normal(),
           advice: trial === 2 || random.uniform() < 0.8 ? 1 + random.integer(arms) : null,
           forced: trial !== 2 && !missed && random.uniform() < 0.1 ? 1 : 0,
         });
@@ -25,31 +26,48 @@ export function raggedLog(seed, { participants = 3, arms = 4, longest = 25 } = {
   return rows;
 }
 
-/** docs/models.md as a plain float64 loop in reward points: the log probability of each of one participant's rows. */
-export function plainLogProbabilities(rows, task, { beta, rho = 0 }) {
-  let [block, means, variances] = [undefined, [], []];
+/** docs/models.md as a plain float64 loop in reward points: what holds on each of one participant's rows. */
+export function plainTrials(rows, task, values, learner = "kalman") {
+  const { beta, phi = 0, rho = 0, stickiness = 0, lapse = 0, forgetting = 0 } = values;
+  const {
+    driftSd = task.driftSd,
+    decay = task.decay,
+    alphaPositive = values.alpha,
+    alphaNegative = values.alpha,
+  } = values;
+  let [block, last, arms] = [undefined, null, []];
   return rows.map((row) => {
     if (row.block !== block) {
-      block = row.block;
-      means = Array.from({ length: task.arms }, () => task.priorMean);
-      variances = means.map(() => task.priorSd ** 2);
+      [block, last] = [row.block, null];
+      arms = Array.from({ length: task.arms }, () => ({ mean: task.priorMean, variance: task.priorSd ** 2, pulls: 0 }));
     }
-    let logProbability = null;
-    if (row.choice !== null) {
-      const arm = row.choice - 1;
-      const logits = means.map(
-        (mean, each) => beta * ((mean - task.priorMean) / task.priorSd + (row.advice === each + 1 ? rho : 0)),
-      );
-      const top = Math.max(...logits);
-      const normaliser = top + Math.log(logits.reduce((sum, logit) => sum + Math.exp(logit - top), 0));
-      if (!row.forced) logProbability = logits[arm] - normaliser;
-      const gain = variances[arm] / (variances[arm] + task.noiseSd ** 2);
-      means[arm] += gain * (row.reward - means[arm]);
-      variances[arm] *= 1 - gain;
+    const valueOf = (arm) => (arm.mean - task.priorMean) / task.priorSd;
+    const uncertaintyOf = (arm) =>
+      learner === "kalman" ? Math.sqrt(arm.variance) / task.priorSd : 1 / Math.sqrt(1 + arm.pulls);
+    const chosen = arms[row.choice - 1];
+    const result = { logProbability: null, value: NaN, uncertainty: NaN };
+    if (chosen) {
+      const bonus = (number) => (row.advice === number ? rho : 0) + (last === number ? stickiness : 0);
+      const logits = arms.map((arm, each) => beta * (valueOf(arm) + phi * uncertaintyOf(arm) + bonus(each + 1)));
+      const logSoftmax = logits[row.choice - 1] - logSumExp(logits);
+      if (!row.forced)
+        result.logProbability = logSumExp([Math.log1p(-lapse) + logSoftmax, Math.log(lapse / task.arms)]);
+      Object.assign(result, { value: valueOf(chosen), uncertainty: uncertaintyOf(chosen) });
+      last = row.choice;
     }
-    means = means.map((mean) => task.decay * mean + (1 - task.decay) * task.decayCentre);
-    variances = variances.map((variance) => task.decay ** 2 * variance + task.driftSd ** 2);
-    return logProbability;
+    if (chosen && row.reward !== null) {
+      const error = row.reward - chosen.mean;
+      const gain = chosen.variance / (chosen.variance + task.noiseSd ** 2);
+      chosen.mean += error * (learner === "kalman" ? gain : error > 0 ? alphaPositive : alphaNegative);
+      chosen.variance *= 1 - gain;
+      chosen.pulls++;
+    }
+    for (const arm of arms) {
+      if (learner === "kalman") arm.mean = decay * arm.mean + (1 - decay) * task.decayCentre;
+      else if (arm !== chosen) arm.mean += forgetting * (task.priorMean - arm.mean);
+      arm.variance = decay ** 2 * arm.variance + driftSd ** 2;
+    }
+    return result;
   });
 }
 

@@ -7,9 +7,5 @@ export interface Posterior {
   factors: Float64Array;
   /** Indexed [participant][draw][effect]. */
   effects: Float32Array;
-  /**
-   * For variational draws, indexed [participant][draw]: the log density of the participant's effects under their
-   * Conditional, less that under the variational approximation that they were drawn from.
-   */
-  logConditionalRatios?: Float32Array;
+  isVariational: boolean;
 }

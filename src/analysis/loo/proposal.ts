@@ -20,8 +20,8 @@ export class Proposal extends Conditional {
     else this.locate(scores, 0);
   }
 
-  /** The log density of `effects` under the proposal, less that under the population. */
-  logDensityRatio(): number {
+  /** The log density of `effects` under the Conditional, less that under the population. */
+  logConditionalRatio(): number {
     // The Conditional is the population times the quadratic likelihood, over that product's integral.
     const { size, effects, information, centre } = this;
     let ratio = -Math.log(this.jacobian);
@@ -30,6 +30,12 @@ export class Proposal extends Conditional {
       for (let j = 0; j < size; j++) slope -= 0.5 * information[row * size + j] * effects[j];
       ratio += slope * effects[i] - 0.5 * centre[i] * centre[i];
     }
+    return ratio;
+  }
+
+  /** The same for the proposal. */
+  logDensityRatio(): number {
+    const ratio = this.logConditionalRatio();
     return ratio > 0
       ? ratio + Math.log(1 - POPULATION_SHARE + POPULATION_SHARE * Math.exp(-ratio))
       : Math.log((1 - POPULATION_SHARE) * Math.exp(ratio) + POPULATION_SHARE);

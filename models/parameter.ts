@@ -13,6 +13,8 @@ export interface Parameter {
   range: readonly [number, number];
   /** Priors of the population mean and SD, on the link scale. `paper` is `default` unless given. */
   priors: { default: Prior; paper?: Prior };
+  /** Set where the priors are for the default priorSd, and shift with it. The link must be `log`. */
+  isInPoints?: true;
   /** What a scored trial must have, for it to say anything of the parameter. */
   needs?: "advice" | "earlierChoice" | "earlierReward";
   /** Set for a task setting: it may be freed, and otherwise comes from `task`, never from `fixed`. */

@@ -1,42 +1,13 @@
 // Benchmark A: the `beta` model on phase 1 of the balanced treatment (148 participants x 210 trials x 10 arms).
-import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { withService } from "../../examples/service.js";
 import { figure, printTable } from "../../examples/table.js";
-import { peakMegabytes } from "../memory.js";
 import { peerTitles, timePeer } from "../peers.js";
 import { studyFile, treatmentLog } from "../study.js";
+import { timeFits } from "../time-fits.js";
 
 const method = { chains: 4, warmup: 1000, draws: 2500 };
 const seeds = [1, 2, 3];
 const speedUpTargets = { numpyro: 25, stan: 250 };
-
-async function timeFit(client, log, seed) {
-  const began = performance.now();
-  const dataset = await client.upload(log);
-  const uploaded = performance.now();
-  const fit = await client.startFit({ dataset: dataset.id, model: "beta", where: { phase: 1 }, method, seed });
-  const { summary, loo } = await client.results(fit.id, 20);
-  const ended = performance.now();
-  return {
-    seed,
-    upload: (uploaded - began) / 1000,
-    fit: (ended - uploaded) / 1000,
-    total: (ended - began) / 1000,
-    summary,
-    loo,
-  };
-}
-
-async function timeService(log) {
-  return withService(async ({ client, pid }) => {
-    // Another log warms the service, so that its threads are up but it has seen none of the timed data.
-    await timeFit(client, readFileSync(new URL("../../examples/advice-study.csv", import.meta.url)), 0);
-    const runs = [];
-    for (const seed of seeds) runs.push(await timeFit(client, log, seed));
-    return { runs, megabytes: peakMegabytes(pid) };
-  });
-}
 
 function printRuns(runs) {
   console.log(`betarho on ${runs[0].summary.engine.backend}, from the POST of the log to downloaded summary and LOO\n`);
@@ -63,7 +34,10 @@ function peerSeconds(peer) {
 }
 
 export async function run({ peers }) {
-  const { runs, megabytes } = await timeService(treatmentLog("balanced"));
+  const { runs, megabytes } = await timeFits(
+    treatmentLog("balanced"),
+    seeds.map((seed) => ({ model: "beta", where: { phase: 1 }, method, seed })),
+  );
   printRuns(runs);
   const worst = Math.max(...runs.map(({ total }) => total));
   const diagnostics = runs.map(({ summary }) => summary.diagnostics);

@@ -4,7 +4,7 @@ import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileS
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { figure, printTable } from "../../examples/table.js";
-import { peakMegabytes } from "../memory.js";
+import { peakMegabytes } from "../usage.js";
 import { studyFile } from "../study.js";
 
 const repeats = 3;

@@ -17,6 +17,7 @@ export const kalman: Learner<"variance", "driftSd" | "decay"> = {
       link: "log",
       range: [0, Infinity],
       priors: { default: prior(1, 1, 1) },
+      isInPoints: true,
       needs: "earlierReward",
       isSetting: true,
     },

@@ -90,16 +90,17 @@ function resolveTask(dataset: Dataset, { task }: ParsedFitOptions): Task {
 
 function resolvePriors(options: ParsedFitOptions): Partial<Record<ParameterName, Prior>> {
   const resolve = (name: ParameterName): Prior => {
-    const { priors } = parameters[name];
-    if (typeof options.priors === "string") return priors[options.priors] ?? priors.default;
-    const { mean, sd } = options.priors[name] ?? {};
+    const { priors, isInPoints } = parameters[name];
+    const base = (options.priors === "paper" && priors.paper) || priors.default;
+    const shift = isInPoints ? Math.log((options.task.priorSd ?? defaultTask.priorSd) / defaultTask.priorSd) : 0;
+    const { mean, sd } = (typeof options.priors === "object" && options.priors[name]) || {};
     return {
       mean: {
         family: "normal",
-        location: mean?.location ?? priors.default.mean.location,
-        scale: mean?.scale ?? priors.default.mean.scale,
+        location: mean?.location ?? base.mean.location + shift,
+        scale: mean?.scale ?? base.mean.scale,
       },
-      sd: { family: "halfNormal", scale: sd?.scale ?? priors.default.sd.scale },
+      sd: { family: "halfNormal", scale: sd?.scale ?? base.sd.scale },
     };
   };
   return Object.fromEntries(modelOf(options).free.map((name) => [name, resolve(name)]));

@@ -39,11 +39,12 @@ export async function openLikelihood(model: PreparedModel, checkpoint: () => voi
   if (model.cells) return new Table(engine, count, model.cells);
   const participants = new Uint32Array(count).map((_, each) => each);
   return {
-    total(linked, gradientOut) {
+    total(linked, gradientOut, eachOut) {
       checkpoint();
-      if (engine instanceof SimdEngine) return engine.total(linked, gradientOut);
+      if (engine instanceof SimdEngine) return engine.total(linked, gradientOut, eachOut);
       const { logLikelihood, gradient } = engine.evaluate({ participants, linked });
       gradientOut.set(gradient);
+      eachOut?.set(logLikelihood);
       return logLikelihood.reduce((sum, each) => sum + each, 0);
     },
   };

@@ -9,6 +9,7 @@ import { Random } from "../math/random.ts";
 import { participantsOf, type Design } from "./hierarchy/design.ts";
 import { findGeometry, openHierarchy, type Geometry } from "./hierarchy/geometry.ts";
 import type { Hierarchy } from "./hierarchy/hierarchy.ts";
+import { Jumps } from "./hierarchy/jumps.ts";
 import type { AdviMethod, NutsMethod } from "./method.ts";
 import type { PopulationRow } from "./population.ts";
 import { openLikelihood, type PreparedModel } from "./prepared-model.ts";
@@ -103,15 +104,23 @@ export async function runChain(input: ChainInput<NutsMethod>, control: TaskContr
   const { likelihood, hierarchy, warp, record, tableError } = await openChain(input, checkpoint);
   const unused = hierarchy.linked.slice();
   const random = new Random(input.seed, chain);
+  // With one parameter, bends are enough.
+  const jumps = input.model.cells ? undefined : new Jumps(likelihood, input.design, input.geometry.approximation);
+  let logLikelihood: number | undefined;
+  const jump = (position: Float64Array): void => {
+    const unbent = warp.unbend(position);
+    logLikelihood = jumps?.jump(hierarchy, unbent, random);
+    warp.bend(unbent, position);
+  };
   sampleChain(
-    { ...method, logDensity: warp.logDensity, dimension: hierarchy.dimension, random },
+    { ...method, logDensity: warp.logDensity, dimension: hierarchy.dimension, random, jump: jumps && jump },
     (draw, position, info) => {
       checkpoint((method.warmup + draw + 1) / (method.warmup + method.draws));
       if (draw < 0) return;
       const index = chain * method.draws + draw;
       record(index, position);
       for (const name of nutsStatistics) sampleStatistics[name][index] = Number(info[name]);
-      sampleStatistics.logLikelihood[index] = likelihood.total(hierarchy.linked, unused);
+      sampleStatistics.logLikelihood[index] = logLikelihood ?? likelihood.total(hierarchy.linked, unused);
     },
   );
   return { tableError: tableError() };

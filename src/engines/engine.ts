@@ -38,8 +38,11 @@ export interface Engine {
 
 /** Every participant's likelihood at once, as a sampler needs it. It allocates nothing. */
 export interface Likelihood {
-  /** Returns the total log-likelihood. Both arrays are indexed [participant][parameter], on the link scale. */
-  total(linked: Float64Array, gradientOut: Float64Array): number;
+  /**
+   * Returns the total log-likelihood. Both arrays are indexed [participant][parameter], on the link scale.
+   * `eachOut` gets each participant's log-likelihood; tables leave it alone.
+   */
+  total(linked: Float64Array, gradientOut: Float64Array, eachOut?: Float64Array): number;
 }
 
 export function participantCount(data: ModelData): number {

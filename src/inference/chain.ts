@@ -16,6 +16,8 @@ export interface ChainOptions {
   warmup: number;
   targetAccept: number;
   maxTreeDepth: number;
+  /** A move after each transition, which changes the position in place and leaves the target invariant. */
+  jump?: (position: Float64Array) => void;
 }
 
 export interface Chain {
@@ -26,7 +28,7 @@ export interface Chain {
 }
 
 export function createChain(options: ChainOptions): Chain {
-  const { logDensity, initial, random, warmup, targetAccept, maxTreeDepth } = options;
+  const { logDensity, initial, random, warmup, targetAccept, maxTreeDepth, jump } = options;
   if (!(targetAccept > 0 && targetAccept < 1 && maxTreeDepth >= 1)) {
     throw new RangeError("targetAccept must lie between 0 and 1, and maxTreeDepth be at least 1.");
   }
@@ -39,6 +41,11 @@ export function createChain(options: ChainOptions): Chain {
     position,
     step(): DrawInfo {
       const info = nuts.transition(tuning.stepSize, maxTreeDepth, tuning.sufficientDuration);
+      if (jump) {
+        const { current } = nuts;
+        jump(current.position);
+        info.logDensity = current.logDensity = logDensity(current.position, current.gradient);
+      }
       if (!tuning.finished) tuning.update(nuts.current, info, nuts.worstEnergyError);
       position.set(nuts.current.position);
       return info;

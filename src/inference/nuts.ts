@@ -1,7 +1,8 @@
 // The multinomial No-U-Turn transition (Hoffman & Gelman 2014; Betancourt 2017, appendix A).
 // No vector is copied: subtrees refer to points, which return to a pool when none does.
 import type { Random } from "../math/random.ts";
-import { energyError, type Hamiltonian, leapfrog, Point } from "./hamiltonian.ts";
+import { energyError, type Hamiltonian, Point } from "./hamiltonian.ts";
+import { Integrator } from "./integrator.ts";
 
 /** The energy error that counts as a divergence, as in Hoffman & Gelman. */
 const DIVERGENT_ENERGY_ERROR = 1000;
@@ -16,13 +17,15 @@ export interface DrawInfo {
   treeDepth: number;
   /** Leapfrog steps, including those of a doubling that was abandoned. */
   gradients: number;
+  /** The time that those steps cover. */
+  duration: number;
   diverged: boolean;
   /** The caller's depth limit cut the trajectory short. */
   reachedMaxDepth: boolean;
   stepSize: number;
 }
 
-type Outcome = "ok" | "turning" | "diverged";
+type Outcome = "ok" | "turning" | "irreversible" | "diverged";
 
 /** Consecutive points of a trajectory. It grows at `last`. */
 interface Tree {
@@ -47,10 +50,12 @@ export class Nuts {
   private readonly trees: Tree[] = [];
   private startEnergy = NaN;
   private acceptSum = 0;
-  private gradients = 0;
+  private steps = 0;
+  private readonly integrator: Integrator;
 
   constructor(hamiltonian: Hamiltonian, start: Point, random: Random) {
     this.hamiltonian = hamiltonian;
+    this.integrator = new Integrator(hamiltonian);
     this.random = random;
     this.current = start;
     this.points = [start];
@@ -72,15 +77,16 @@ export class Nuts {
       }
       outcome = this.build(1, depth, trajectory.last, step);
       if (outcome === "ok") outcome = this.merge(0, ++depth);
-      longEnough = this.gradients * stepSize >= sufficientDuration;
+      longEnough = this.steps * stepSize >= sufficientDuration;
     }
     this.current = trajectory.sample;
     return {
       logDensity: this.current.logDensity,
       energy: this.current.energy,
-      acceptRate: this.acceptSum / this.gradients,
+      acceptRate: this.acceptSum / this.steps,
       treeDepth: depth,
-      gradients: this.gradients,
+      gradients: this.integrator.gradients,
+      duration: this.steps * stepSize,
       diverged: outcome === "diverged",
       reachedMaxDepth: outcome === "ok" && !longEnough,
       stepSize,
@@ -92,7 +98,7 @@ export class Nuts {
     this.current.refreshMomentum(this.random);
     this.startEnergy = this.current.energy;
     this.acceptSum = 0;
-    this.gradients = 0;
+    this.steps = this.integrator.gradients = 0;
     this.worstEnergyError = 0;
     return this.plant(0, this.current, 0);
   }
@@ -107,12 +113,14 @@ export class Nuts {
 
   private buildLeaf(slot: number, from: Point, step: number): Outcome {
     const point = this.freePoint();
-    leapfrog(this.hamiltonian, from, point, step);
+    const isReversible = this.integrator.step(from, point, step);
     const error = energyError(point, this.startEnergy);
-    this.gradients++;
-    this.acceptSum += error > 0 ? Math.exp(-error) : 1;
+    this.steps++;
+    // A step that had to be split counts as rejected, or warm-up would lengthen steps without end.
+    if (!this.integrator.wasSplit) this.acceptSum += error > 0 ? Math.exp(-error) : 1;
     if (error > this.worstEnergyError) this.worstEnergyError = error;
     if (error > DIVERGENT_ENERGY_ERROR) return "diverged";
+    if (!isReversible) return "irreversible";
     this.plant(slot, point, -error);
     return "ok";
   }

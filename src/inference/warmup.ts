@@ -88,7 +88,7 @@ export class Warmup {
     this.draws++;
     if (metricIsFinal) return;
     this.window.add(draw);
-    this.durations.push(info.gradients * info.stepSize);
+    this.durations.push(info.duration);
     if (this.windowEnds.includes(this.draws)) this.closeWindow(draw);
   }
 

@@ -92,6 +92,16 @@ export class Warp {
     return this.#unbent;
   }
 
+  /** The inverse of `unbend`. */
+  bend(inner: Float64Array, positionOut: Float64Array): Float64Array {
+    positionOut.set(inner);
+    for (const { coordinate, shift, scale, skew } of this.#bends) {
+      const [y, rest] = [(inner[coordinate] - shift) / scale + skew * BEND, 1 - skew * skew];
+      positionOut[coordinate] = (y - skew * Math.sqrt(y * y + rest * BEND * BEND)) / rest;
+    }
+    return positionOut;
+  }
+
   readonly logDensity: LogDensity = (position, gradientOut) => {
     let total = this.#inner(this.unbend(position), gradientOut);
     let jacobian = 1;

@@ -31,6 +31,18 @@ test.each([
   [{ model: "rho", fixed: { beta: { b001: 1 } } }, /no beta for "b002"/],
   [{ model: "rho", fixed: { beta: 1 }, where: { phase: 1 } }, /no scored trial has advice/],
   [{ model: "beta", where: { phase: 1, block: 6 } }, /No trial is left/],
+  [{ model: { learner: "delta", free: ["beta"] } }, /needs either alpha, or alphaPositive and alphaNegative/],
+  [{ model: { learner: "delta", free: ["beta", "alpha", "alphaNegative"] } }, /This model has alpha and alphaNegative/],
+  [{ model: { learner: "kalman", free: ["beta", "alpha"] } }, /kalman learner has no alpha/],
+  [{ model: "beta", fixed: { decay: 0.9 } }, /decay is a task setting/],
+  [{ model: "beta", where: { trial: 1 } }, /the arms never differ in value/],
+  [{ model: { learner: "delta", free: ["beta"] }, fixed: { alpha: 0 } }, /the learning rate is 0/],
+  [
+    { model: { learner: "kalman", free: ["stickiness"] }, fixed: { beta: 1 }, where: { trial: 1 } },
+    /follows another choice/,
+  ],
+  [{ model: "rho", fixed: { beta: 0 } }, /every choice is random/],
+  [{ model: "beta", fixed: { lapse: 1 } }, /every choice is random/],
   [{ model: "beta", task: { arms: 4 } }, /dataset has 10/],
   [{ model: "beta", fixed: { rho: 1e9 } }, /rho must be from/],
   [{ ...fromFirst, where: {} }, /first has no beta for "b003"/],
@@ -69,7 +81,13 @@ test("participants with nothing to score, or no advice, and priors with no effec
 
 test("more draws than can be stored are refused, with a number that fits", async () => {
   const many = await datasetOf(
-    Array.from({ length: 998 }, (_, id) => ({ participant: id, choice: 1 + (id % 2), reward: 50 })),
+    Array.from({ length: 1996 }, (_, id) => ({ participant: id >> 1, choice: 1 + (id % 2), reward: 50 })),
   );
   expect(() => check(many, { model: "beta", method: { draws: 20_000 } })).toThrow(/at most 12500/);
+});
+
+test("a setting of the other method is named, and left out of the resolved request", () => {
+  const { request, warnings } = check(small, { model: "beta", method: { name: "advi", warmup: 100 } });
+  expect(request.method).toEqual({ name: "advi", chains: 4, draws: 1000, maxIterations: 20_000 });
+  expect(codes(warnings)).toEqual(["setting_unused"]);
 });

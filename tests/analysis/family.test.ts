@@ -63,7 +63,7 @@ test.each(["tensorflow", "simd"] as const)("each preset runs with both methods o
     ]);
     expectClose(advi.summary, nuts.summary);
     expect(Math.abs(advi.loo.trial.elpd - nuts.loo.trial.elpd)).toBeLessThan(0.5);
-    expect(advi.summary.diagnostics.variational.paretoK).toBeLessThan(1);
+    expect(advi.summary.diagnostics.variational.paretoK).toBeLessThan(0.7);
     expect(advi.summary.population[0].rhat).toBeNull();
   }
 });

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { totalElpd } from "../../src/diagnostics/elpd.ts";
+import { HeldOutScorer } from "../../src/diagnostics/held-out.ts";
 import { countParetoK, paretoKThreshold, smoothLogWeights } from "../../src/diagnostics/psis.ts";
 import { logSumExp } from "../../src/math/log-space.ts";
 import { fromThousandths, readCases } from "./fixtures.ts";
@@ -49,6 +50,12 @@ describe("smoothLogWeights", () => {
     );
     expect([good, bad, veryBad]).toEqual(expected.counts);
     expect(max).toBeCloseTo(expected.maxParetoK, 9);
+
+    // Fits use this quicker form, which does not smooth weights that hardly vary.
+    const scorer = new HeldOutScorer(new Float64Array(columns[0].length));
+    const scores = columns.map((column) => scorer.score(column));
+    expect(scores.reduce((sum, each) => sum + each.elpd, 0)).toBeCloseTo(expected.elpd, 3);
+    expect(Math.max(...scores.map((each) => each.paretoK))).toBeCloseTo(expected.maxParetoK, 9);
   });
 
   it.each([0.2, 0.7, 1.2])("recovers a Pareto tail of shape %d", (shape) => {

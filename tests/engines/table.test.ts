@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openTable } from "../../src/analysis/tabulate.ts";
+import { openLikelihood } from "../../src/analysis/prepared-model.ts";
 import { Random } from "../../src/math/random.ts";
 import { datasetOf, plan, runHere } from "../support/fit.ts";
 import { plainLogProbabilities, raggedLog, sum } from "../support/plain-model.ts";
@@ -7,9 +7,10 @@ import { plainLogProbabilities, raggedLog, sum } from "../support/plain-model.ts
 async function tableOf(rows, options, headStart = true) {
   const { data, request } = plan(await datasetOf(rows), options);
   const { gaps } = await runHere("runLearner", data);
-  const model = { data, gaps, prior: request.priors[data.free[0]] };
-  const cells = headStart ? [await runHere("tabulate", { model, participants: [0] })] : [];
-  const table = await openTable({ ...model, cells });
+  const model = { data, gaps, engine: "tensorflow" as const };
+  const prior = request.priors[data.free[0]];
+  const cells = headStart ? [await runHere("tabulate", { model, prior, units: [0] })] : [];
+  const table = await openLikelihood({ ...model, cells }, () => {});
   const at = (place) => {
     const gradient = new Float64Array(1);
     return { value: table.total(Float64Array.of(place), gradient), slope: gradient[0] };

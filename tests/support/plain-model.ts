@@ -72,3 +72,6 @@ export function plainTrials(rows, task, values, learner = "kalman") {
 }
 
 export const sum = (values) => [...values].reduce((total, each) => total + (each ?? 0), 0);
+
+export const plainLogProbabilities = (rows, task, values) =>
+  plainTrials(rows, task, values).map((each) => each.logProbability);

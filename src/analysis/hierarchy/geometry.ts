@@ -32,5 +32,6 @@ export function findGeometry(
       (_, participant) => dimension - effects.length + participant * design.effects.length + effect,
     ),
   );
-  return { approximation, bends: findBends(logDensity, dimension, groups) };
+  const sds = design.effects.map((_, effect) => [effect]);
+  return { approximation, bends: findBends(logDensity, dimension, [...groups, ...sds]) };
 }

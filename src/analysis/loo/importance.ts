@@ -6,17 +6,18 @@ import { scratch } from "../../math/scratch.ts";
 import type { Quadratics } from "../hierarchy/conditional.ts";
 import type { Design } from "../hierarchy/design.ts";
 import type { Posterior } from "../hierarchy/posterior.ts";
+import { Proposal } from "../hierarchy/proposal.ts";
 import { openEngine, type PreparedModel } from "../prepared-model.ts";
 import type { TaskControl } from "../task-runner.ts";
 import { ParticipantLikelihood } from "./participant-likelihood.ts";
 import type { ParticipantLoo } from "./participant-loo.ts";
-import { Proposal } from "./proposal.ts";
 
 const MOST_DRAWS = 4000;
 /** Also the least that thinning leaves. */
 const POPULATION_DRAWS = 1000;
 /** New values of the effects for each draw of the population. */
 const PROPOSALS = 2;
+const POPULATION_SHARE = 0.1;
 /** Log probabilities held at once, as float32. */
 const MOST_HELD = 8_000_000;
 /** Apart from the chains' streams, which have one number. */
@@ -53,7 +54,7 @@ interface Proposals {
 export async function sampleLoo(input: SampleLooInput, control: TaskControl): Promise<ParticipantLoo[]> {
   const { model, design, participants, posterior } = input;
   const engine = await openEngine(model);
-  const proposal = new Proposal(design, input.quadratics);
+  const proposal = new Proposal(design, input.quadratics, POPULATION_SHARE);
   return participants.map((participant, index) => {
     const likelihood = new ParticipantLikelihood(engine, model.data, design, participant);
     const checkpoint = (): void => control.checkpoint(index / participants.length);

@@ -58,11 +58,15 @@ export class SimdEngine implements Engine, Likelihood {
     this.#kernel.setModel(...modelSettings(data));
   }
 
-  total(linked: Float64Array, gradientOut: Float64Array): number {
+  total(linked: Float64Array, gradientOut: Float64Array, eachOut?: Float64Array): number {
     const batch = (this.#everyone ??= this.#layOut(Uint32Array.from(this.#blocks.keys()), false));
     this.#run(batch, linked, gradientOut);
     let total = 0;
-    for (let at = layout.LOG_LIKELIHOOD; at < batch.points.length; at += POINT_FIELDS) total += batch.points[at];
+    for (let point = 0; point < batch.participants.length; point++) {
+      const own = batch.points[point * POINT_FIELDS + layout.LOG_LIKELIHOOD];
+      total += own;
+      if (eachOut) eachOut[point] = own;
+    }
     return total;
   }
 

@@ -5,3 +5,9 @@ export function peakMegabytes(pid) {
   const kibibytes = /^VmHWM:\s*(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1];
   return (Number(kibibytes) * 1024) / 1e6;
 }
+
+/** User and system time of all of a process's threads. Linux counts them in hundredths of a second. */
+export function cpuSeconds(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}

@@ -20,7 +20,7 @@ beforeAll(async () => {
 });
 
 test("exports only what is promised", () => {
-  expect(Object.keys(library).sort()).toEqual(["InputError", "fit", "readDataset", "readRows"]);
+  expect(Object.keys(library).sort()).toEqual(["InputError", "compare", "fit", "readDataset", "readRows"]);
   expect(Object.keys(beta)).toEqual(["request", "summary", "loo", "draws"]);
 });
 

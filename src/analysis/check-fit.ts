@@ -8,6 +8,8 @@ import { checkFixed, type EarlierFits } from "./fixed-values.ts";
 import { checkIdentified } from "./identification.ts";
 import { resolveMethod } from "./method.ts";
 import { selectTrials, type Selection } from "./model-data.ts";
+import { buildPopulation } from "./population/bandit.ts";
+import type { Population } from "./population/population.ts";
 import { checkRewardScale } from "./reward-scale.ts";
 
 export type { EarlierFit } from "./fixed-values.ts";
@@ -32,10 +34,14 @@ interface FitInput {
 
 /** Fills in every default, and throws an InputError for anything that would stop the fit or make it meaningless. */
 export function checkFit(input: FitInput): CheckedFit {
-  return checkSelection(input, selectTrials(input.dataset, input.options.where));
+  const { request, participants, warnings } = checkSelection(input, selectTrials(input.dataset, input.options));
+  return { request, participants, warnings };
 }
 
-export function checkSelection({ dataset, options, earlier }: FitInput, selection: Selection): CheckedFit {
+export function checkSelection(
+  { dataset, options, earlier }: FitInput,
+  selection: Selection,
+): CheckedFit & ReturnType<typeof buildPopulation> {
   const unused = checkModel(options);
   if (selection.participants.length === 0) {
     throw new InputError(
@@ -48,7 +54,8 @@ export function checkSelection({ dataset, options, earlier }: FitInput, selectio
   chooseEngine(request);
   const participants = selection.participants.map((participant) => dataset.participants[participant]);
   checkFixed(request, participants, earlier);
-  checkSize(request, selection);
+  const built = buildPopulation(dataset, selection, request);
+  checkSize(request, selection, built.population);
 
   const warnings = [
     ...checkRewardScale(dataset, selection.seen, request.task, options.task),
@@ -64,10 +71,10 @@ export function checkSelection({ dataset, options, earlier }: FitInput, selectio
     const message = "One participant says little about a population: its mean and SD mostly repeat their priors.";
     warnings.push({ code: "single_participant", message });
   }
-  return { request, participants, warnings };
+  return { request, participants, warnings, ...built };
 }
 
-function resolveTask(dataset: Dataset, { task }: ParsedFitOptions): Task {
+export function resolveTask(dataset: Pick<Dataset, "arms">, { task }: Pick<ParsedFitOptions, "task">): Task {
   const priorMean = task.priorMean ?? defaultTask.priorMean;
   const arms = task.arms ?? dataset.arms.length;
   if (arms < dataset.arms.length) {
@@ -106,8 +113,8 @@ function resolvePriors(options: ParsedFitOptions): Partial<Record<ParameterName,
   return Object.fromEntries(modelOf(options).free.map((name) => [name, resolve(name)]));
 }
 
-function checkSize(request: ResolvedFitOptions, selection: Selection): void {
-  const variables = (selection.participants.length + 2) * modelOf(request).free.length;
+function checkSize(request: ResolvedFitOptions, selection: Selection, { rows, units, design }: Population): void {
+  const variables = rows.length + units.length * design.parameters;
   const { chains, draws } = request.method;
   if (variables * chains * draws > MOST_STORED_DRAWS) {
     throw new InputError(

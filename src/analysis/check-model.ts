@@ -30,13 +30,15 @@ export function checkModel(options: ParsedFitOptions): Notice[] {
     );
   }
   checkRequired(options, present);
+  if (options.scores === "advice" && present.includes("rho"))
+    refuse("The advice cannot explain itself: leave rho out, or score the choice.");
   return [...unusedSettings(options), ...unusedPriors(options)];
 }
 
 /** One free parameter is tabulated, so the engine's speed hardly matters, and the model's own tfjs code is used. */
 export function chooseEngine(options: ParsedFitOptions): EngineName {
   const model = modelOf(options);
-  const isInKernel = kernelSupports({ ...model, fixed: options.fixed });
+  const isInKernel = kernelSupports({ ...model, fixed: options.fixed, scores: options.scores });
   if (options.engine === "auto") return isInKernel && model.free.length !== 1 ? "simd" : "tensorflow";
   if (options.engine === "simd" && !isInKernel)
     refuse('The simd engine lacks this model. Set `engine` to "tensorflow".');

@@ -18,6 +18,7 @@ export const NO_CHAINS = {
   minEbfmi: null,
   divergences: 0,
   maxTreeDepthHits: 0,
+  deepestTree: null,
   chains: [],
 };
 
@@ -77,6 +78,7 @@ function diagnoseChains(draws: DrawValues, estimates: Estimate[], method: NutsMe
     ),
     divergences: sum(draws.sampleStatistics.diverged),
     maxTreeDepthHits: sum(draws.sampleStatistics.reachedMaxDepth),
+    deepestTree: draws.sampleStatistics.treeDepth.reduce((a, b) => Math.max(a, b)),
   };
   const undiagnosed = estimates.filter((each) => [each.rhat, each.essBulk, each.essTail].includes(null)).length;
   const { converged, verdict, warnings } = judge({ ...figures, ...method, undiagnosed, drawsPerChain: method.draws });

@@ -12,7 +12,9 @@ const points = z.number().min(-1e12).max(1e12);
 const positivePoints = z.number().min(1e-12).max(1e12);
 const priorScale = z.number().min(1e-4).max(1e3);
 
-const taskSchema = z.strictObject({
+const formulaSchema = z.string().max(2000);
+
+export const taskSchema = z.strictObject({
   arms: z.int().min(2).max(1000).optional().describe("Default: the number in the dataset."),
   priorMean: points.optional().describe("Default 50."),
   priorSd: positivePoints.optional().describe("Default 10. Parameters are in units of it."),
@@ -49,6 +51,21 @@ export const fitOptionsSchema = z.strictObject({
   fixed: z.partialRecord(parameterName, fixedSchema).default({}).describe("On the natural scale."),
   task: taskSchema.default({}),
   priors: z.union([z.enum(["default", "paper"]), z.partialRecord(parameterName, priorSchema)]).default("default"),
+  predictors: z
+    .partialRecord(parameterName, formulaSchema)
+    .optional()
+    .describe('Per free parameter, as "~ treatment + age".'),
+  referenceLevels: textRecord(z.union([z.string(), z.number()]))
+    .optional()
+    .describe("Per factor. Default: its first level in sorted order."),
+  correlated: z
+    .boolean()
+    .optional()
+    .describe("Whether participants' effects are correlated across parameters. Default: false."),
+  scores: z
+    .enum(["choice", "advice"])
+    .optional()
+    .describe("The column to explain. The learner follows the choices regardless. Default: choice."),
   method: methodSchema.prefault({}),
   engine: z
     .enum(["auto", "tensorflow", "simd"])

@@ -31,8 +31,10 @@ export const summarySchema = z.object({
         .string()
         .describe("`mean` or `sd`; with predictors, `effect`, `groupMean`, `contrast` or `correlation`."),
       term: z.string().optional(),
-      scale: z.string().describe("The link: `log`, `logit` or `identity`."),
+      scale: z.string().describe("The link: `log`, `logit` or `identity`. A correlation is between values on it."),
       ...estimateSchema.shape,
+      probabilityPositive: z.number().optional().describe("The share of draws above 0. An SD has none."),
+      probabilityNegative: z.number().optional(),
     }),
   ),
   participants: z
@@ -65,6 +67,7 @@ export const summarySchema = z.object({
     minEssTail: figure,
     divergences: z.int(),
     maxTreeDepthHits: z.int(),
+    deepestTree: figure,
     minEbfmi: figure,
     chains: z.array(
       z.object({

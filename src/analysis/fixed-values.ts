@@ -87,6 +87,12 @@ export function fixedValues(
       const { summary } = earlier[id];
       if (!summary) throw new Error(`The fit ${id} has no summary yet.`);
       const rows = summary.participants.filter((row) => row.parameter === name);
+      if (rows.some((row) => row.term !== undefined)) {
+        throw new InputError(
+          "fixed_not_estimated",
+          `The fit ${id} has several values of ${name} per participant. Name one without predictors that vary within them.`,
+        );
+      }
       byParticipant = new Map(rows.map((row) => [row.participant, row.mean ?? NaN]));
       if (!summary.diagnostics.converged) {
         const message = `${name} comes from the fit ${id}, which did not converge. Mend that fit, then repeat this one.`;

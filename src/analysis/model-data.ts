@@ -15,7 +15,10 @@ export interface Selection {
   unscored: string[];
 }
 
-export function selectTrials(dataset: Dataset, where: Where): Selection {
+export function selectTrials(
+  dataset: Dataset,
+  { where, scores }: { where: Where; scores?: "choice" | "advice" },
+): Selection {
   const scored = selectRows(dataset.columns, dataset.choice.length, where);
   const selection: Selection = { scored, seen: new Uint8Array(scored.length), participants: [], unscored: [] };
   dataset.participants.forEach((id, participant) => {
@@ -23,7 +26,11 @@ export function selectTrials(dataset: Dataset, where: Where): Selection {
     const own = scored.subarray(start, end);
     if (!own.includes(1)) return;
     for (let trial = start; trial < end; trial++) {
-      if (dataset.choice[trial] === NO_ARM || dataset.forced[trial]) scored[trial] = 0;
+      const isAbsent =
+        scores === "advice"
+          ? dataset.advice[trial] === NO_ARM
+          : dataset.choice[trial] === NO_ARM || dataset.forced[trial];
+      if (isAbsent) scored[trial] = 0;
     }
     if (own.includes(1)) selection.participants.push(participant);
     else selection.unscored.push(id);
@@ -61,7 +68,7 @@ export type TrialArrays = Omit<ModelData, "learner" | "free" | "task" | "fixed">
 export function extractTrials(
   dataset: Dataset,
   unitOfTrial: Int32Array,
-  task: Task,
+  { task, scores }: { task: Task; scores?: "choice" | "advice" },
 ): { trials: TrialArrays; scoredTrials: Uint32Array } {
   const rangesOf: [number, number][][] = [];
   let count = 0;
@@ -81,6 +88,7 @@ export function extractTrials(
     reward: sharedArray(Float64Array, count),
     advice: sharedArray(Int16Array, count),
     scored: sharedArray(Uint8Array, count),
+    scores,
   };
   const scoredTrials = new Uint32Array(count);
   let [copied, scored] = [0, 0];

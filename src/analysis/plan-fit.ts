@@ -7,7 +7,7 @@ import type { FixedValues } from "./fit-result.ts";
 import { fixedByUnit, fixedValues, type EarlierFits } from "./fixed-values.ts";
 import { scoredChoicesOf, type ScoredChoices } from "./loo/scored-choices.ts";
 import { extractTrials, selectTrials } from "./model-data.ts";
-import { buildPopulation, type Population } from "./population.ts";
+import type { Population } from "./population/population.ts";
 import type { EngineName } from "./prepared-model.ts";
 
 /** All that a fit needs, without the dataset. */
@@ -24,12 +24,14 @@ export interface FitPlan extends CheckedFit {
 
 export function planFit(input: { dataset: Dataset; request: ResolvedFitOptions; earlier: EarlierFits }): FitPlan {
   const { dataset, request, earlier } = input;
-  const selection = selectTrials(dataset, request.where);
-  const { participants, warnings } = checkSelection({ dataset, options: request, earlier }, selection);
+  const selection = selectTrials(dataset, request);
+  const { participants, warnings, population, unitOfTrial } = checkSelection(
+    { dataset, options: request, earlier },
+    selection,
+  );
   const fixed = fixedValues(request, participants, earlier);
   const { learner, free } = modelOf(request);
-  const { population, unitOfTrial } = buildPopulation(dataset, selection, request);
-  const { trials, scoredTrials } = extractTrials(dataset, unitOfTrial, request.task);
+  const { trials, scoredTrials } = extractTrials(dataset, unitOfTrial, request);
   return {
     request,
     participants,
@@ -38,7 +40,7 @@ export function planFit(input: { dataset: Dataset; request: ResolvedFitOptions; 
     data: { learner, free, task: request.task, fixed: fixedByUnit(fixed.values, population.design), ...trials },
     population,
     fixed: fixed.values,
-    scoredChoices: scoredChoicesOf(dataset, selection),
+    scoredChoices: scoredChoicesOf(dataset, selection, request.scores),
     scoredTrials,
   };
 }

@@ -6,7 +6,7 @@ import { participantsOf } from "./hierarchy/design.ts";
 import type { Hierarchy } from "./hierarchy/hierarchy.ts";
 import type { Posterior } from "./hierarchy/posterior.ts";
 import type { Method } from "./method.ts";
-import { valueOfRow, type Population } from "./population.ts";
+import { valueOfRow, type Population } from "./population/population.ts";
 
 export const nutsStatistics = [
   "logDensity",
@@ -34,7 +34,7 @@ export function variablesOf({ rows, units }: Population, free: ParameterName[]):
 }
 
 export function allocateDraws(variables: number, { name, chains, draws }: Method): DrawValues {
-  const statistics = name === "nuts" ? [...nutsStatistics, "logLikelihood"] : [];
+  const statistics = name === "nuts" ? [...nutsStatistics, "logLikelihood", "logPrior"] : [];
   return {
     chains,
     drawsPerChain: draws,
@@ -74,8 +74,7 @@ export function recorderFor(
       for (let j = 0; j < size; j++) posterior.effects[to + j] = effects[from++];
     }
     let at = index;
-    for (let row = 0; row < rows.length; row++, at += stride)
-      values[at] = valueOfRow(rows[row], coefficients, factor, size);
+    for (let row = 0; row < rows.length; row++, at += stride) values[at] = valueOfRow(rows[row], coefficients, factor);
     for (let from = 0; from < linked.length;) {
       for (let j = 0; j < links.length; j++, at += stride) values[at] = links[j].toNatural(linked[from++]);
     }

@@ -6,12 +6,12 @@ import { BlockNormal } from "../inference/block-normal.ts";
 import { sampleChain } from "../inference/sample.ts";
 import { Warp } from "../inference/warp.ts";
 import { Random } from "../math/random.ts";
-import { participantsOf, type Design } from "./hierarchy/design.ts";
+import { logPopulationPrior, participantsOf, type Design } from "./hierarchy/design.ts";
 import { findGeometry, openHierarchy, type Geometry } from "./hierarchy/geometry.ts";
 import type { Hierarchy } from "./hierarchy/hierarchy.ts";
 import { Jumps } from "./hierarchy/jumps.ts";
 import type { AdviMethod, NutsMethod } from "./method.ts";
-import type { PopulationRow } from "./population.ts";
+import type { PopulationRow } from "./population/population.ts";
 import { openLikelihood, type PreparedModel } from "./prepared-model.ts";
 import { nutsStatistics, recorderFor, type Recording } from "./recording.ts";
 import type { TaskControl } from "./task-runner.ts";
@@ -120,6 +120,7 @@ export async function runChain(input: ChainInput<NutsMethod>, control: TaskContr
       const index = chain * method.draws + draw;
       record(index, position);
       for (const name of nutsStatistics) sampleStatistics[name][index] = Number(info[name]);
+      sampleStatistics.logPrior[index] = logPopulationPrior(input.design, hierarchy.coefficients, hierarchy.factor);
       sampleStatistics.logLikelihood[index] = logLikelihood ?? likelihood.total(hierarchy.linked, unused);
     },
   );

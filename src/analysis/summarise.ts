@@ -16,6 +16,12 @@ function unitsOf({ data }: FitPlan): Summary["units"] {
   return Object.fromEntries(inModel.map((name) => [name, parameters[name].unit]));
 }
 
+export function signsOf(values: Float64Array): { probabilityPositive: number; probabilityNegative: number } {
+  const share = (sign: number): number =>
+    values.reduce((count, each) => count + Number(sign * each > 0), 0) / values.length;
+  return { probabilityPositive: share(1), probabilityNegative: share(-1) };
+}
+
 /** `estimates` follow `draws.variables`. */
 export function summarise(
   plan: FitPlan,
@@ -27,11 +33,9 @@ export function summarise(
   const participants: Summary["participants"] = [];
   draws.variables.forEach((variable, index) => {
     if (variable.participant === undefined) {
-      population.push({
-        ...variable,
-        scale: parameters[variable.parameter as ParameterName].link,
-        ...estimates[index],
-      });
+      const scale = parameters[variable.parameter as ParameterName].link;
+      const signs = variable.statistic === "sd" ? {} : signsOf(drawsOf(draws, index));
+      population.push({ ...variable, scale, ...estimates[index], ...signs });
     } else {
       const { participant, ...rest } = variable;
       participants.push({ participant, ...rest, ...estimates[index] });
@@ -88,9 +92,9 @@ function betaPerPoint(
 }
 
 function priorConflicts({ request }: FitPlan, population: Summary["population"]): Notice[] {
-  return population.flatMap(({ parameter, statistic, mean }) => {
+  return population.flatMap(({ parameter, statistic, term, mean }) => {
     const prior = request.priors[parameter as ParameterName];
-    if (!prior || mean === null) return [];
+    if (!prior || mean === null || term !== undefined) return [];
     const distance =
       statistic === "sd" ? mean / prior.sd.scale : Math.abs(mean - prior.mean.location) / prior.mean.scale;
     if (distance < FAR_IN_PRIOR) return [];
@@ -110,7 +114,7 @@ function longTails({ data }: FitPlan, rows: Summary["participants"]): Notice[] {
       .map((row) => row.participant);
     if (ids.length === 0) return [];
     const message =
-      `The data set no firm upper bound on ${parameter} for ${quoteSome(ids)}, so its mean and SD are unstable. ` +
+      `The data set no firm upper bound on ${parameter} for ${quoteSome([...new Set(ids)])}, so its mean and SD are unstable. ` +
       "Report the median and the interval.";
     return [{ code: "long_tail", message, parameter }];
   });

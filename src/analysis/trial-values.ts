@@ -13,7 +13,7 @@ import type { FitResult } from "./fit-result.ts";
 import { fixedByUnit } from "./fixed-values.ts";
 import type { Frame } from "./frame.ts";
 import { blockRanges, extractTrials, selectTrials } from "./model-data.ts";
-import { buildPopulation } from "./population.ts";
+import { buildPopulation } from "./population/bandit.ts";
 import { evaluateFixed } from "./prepared-model.ts";
 import type { TaskControl } from "./task-runner.ts";
 
@@ -36,9 +36,9 @@ export function spreadOverBlocks(dataset: Dataset, unitOfTrial: Int32Array): Int
 export async function trialValues(input: TrialValuesInput, control: TaskControl): Promise<Frame> {
   const { dataset, request, summary, pointwise } = input;
   const { learner, free } = modelOf(request);
-  const selection = selectTrials(dataset, request.where);
+  const selection = selectTrials(dataset, request);
   const { population, unitOfTrial } = buildPopulation(dataset, selection, request);
-  const { trials, scoredTrials } = extractTrials(dataset, spreadOverBlocks(dataset, unitOfTrial), request.task);
+  const { trials, scoredTrials } = extractTrials(dataset, spreadOverBlocks(dataset, unitOfTrial), request);
   const meansOf = (name: ParameterName): Float64Array =>
     Float64Array.from(summary.participants.flatMap((row) => (row.parameter === name ? (row.mean ?? NaN) : [])));
   const fixed = {
@@ -60,11 +60,14 @@ export async function trialValues(input: TrialValuesInput, control: TaskControl)
   );
   const float32Digits = (each: number): number => Number(each.toPrecision(7));
   scoredTrials.forEach((trial, index) => {
-    if (dataset.choice[trial] === NO_ARM) return;
+    const arm = dataset[request.scores ?? "choice"][trial];
+    if (arm === NO_ARM) return;
     value[trial] = float32Digits(beliefs.value[index]);
     uncertainty[trial] = float32Digits(beliefs.uncertainty[index]);
-    predictionError[trial] = float32Digits(standardise(dataset.reward[trial], request.task) - beliefs.value[index]);
-    if (!dataset.forced[trial]) choiceProbability[trial] = Math.exp(logProbabilities[index]);
+    const reward = arm === dataset.choice[trial] ? dataset.reward[trial] : NaN;
+    predictionError[trial] = float32Digits(standardise(reward, request.task) - beliefs.value[index]);
+    if (!dataset.forced[trial] || request.scores === "advice")
+      choiceProbability[trial] = Math.exp(logProbabilities[index]);
   });
   pointwise.trials.forEach((trial, index) => (elpd[trial] = pointwise.trialElpd[index]));
   const columns = { scored: selection.scored, value, uncertainty, predictionError, choiceProbability, elpd };

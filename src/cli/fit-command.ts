@@ -52,6 +52,10 @@ export function addFitCommand(program: Command): void {
       "trials to score: phase=1, group=a,b, 'group!=a', trial=5..20, 'trial>=5'; repeatable",
       collect,
     )
+    .option("--predictors <formula>", "'rho ~ treatment + age'; repeatable", collect)
+    .option("--reference <level>", "a factor's reference level: treatment=control; repeatable", collect)
+    .option("--correlated", "let participants' parameters be correlated")
+    .option("--scores <column>", "choice (the default) or advice")
     .option("--request <file>", "a JSON fit request, as for POST /v1/fits; other flags override it");
   addReadFlags(addSamplingFlags(command))
     .optionsGroup("Output:")

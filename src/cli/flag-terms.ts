@@ -11,11 +11,12 @@ const renamed = new Map([
   ["columns.participant.before", "--id-before"],
   ["columns", "--column"],
   ["method.name", "--method"],
+  ["referenceLevels", "--reference"],
   ["model.free", "--free"],
   ["model.learner", "--learner"],
 ]);
 
-const REQUEST_FIELD = /^(model|where|fixed|task|priors|engine|seed|threads|keep)$/;
+const REQUEST_FIELD = /^(model|where|fixed|task|priors|predictors|engine|seed|threads|keep)$/;
 const METHOD_FIELD = /^method\.(chains|warmup|draws|targetAccept|maxTreeDepth|maxIterations)$/;
 
 function flagFor(field: string): string | undefined {

@@ -46,13 +46,28 @@ function overview(output: Output): string[] {
   ];
 }
 
-function populationTable(summary: Summary): string[] {
-  const rows = summary.population.map((row) => [row.parameter, row.statistic, row.scale, ...estimateCells(row)]);
-  return alignColumns([["parameter", "statistic", "scale", ...ESTIMATE_HEADERS], ...rows], 3);
+function withTerm(name: string, term: string | undefined): string {
+  return term === undefined ? name : `${name} ${term}`;
+}
+
+function populationTable({ population }: Summary): string[] {
+  const hasTerms = population.some((row) => row.term !== undefined);
+  const rows = population.map((row) => [
+    row.parameter,
+    withTerm(row.statistic, row.term),
+    row.scale,
+    ...estimateCells(row),
+    hasTerms && row.probabilityPositive !== undefined ? fixed(row.probabilityPositive, 3) : "",
+  ]);
+  return alignColumns([["parameter", "statistic", "scale", ...ESTIMATE_HEADERS, hasTerms ? "P(>0)" : ""], ...rows], 3);
 }
 
 function participantTable(summary: Summary): string[] {
-  const rows = summary.participants.map((row) => [row.participant, row.parameter, ...estimateCells(row)]);
+  const rows = summary.participants.map((row) => [
+    row.participant,
+    withTerm(row.parameter, row.term),
+    ...estimateCells(row),
+  ]);
   return alignColumns([["participant", "parameter", ...ESTIMATE_HEADERS], ...rows], 2);
 }
 

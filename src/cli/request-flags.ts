@@ -18,6 +18,10 @@ export interface RequestFlags {
   priors?: string;
   prior?: string[];
   fixed?: string[];
+  predictors?: string[];
+  reference?: string[];
+  correlated?: boolean;
+  scores?: string;
   chains?: number;
   warmup?: number;
   draws?: number;
@@ -131,6 +135,21 @@ export function requestFromFlags(flags: RequestFlags, base: Fields = {}): Fields
     if (id.length > 0) set(["fixed", parameter, id.join(".")], value);
     else set(["fixed", parameter], typeof value === "number" ? value : { fromFit: value });
   }
+
+  for (const setting of flags.predictors ?? []) {
+    const [name, formula] = splitSetting(
+      "--predictors",
+      setting.replace(/^\s*(\w+)\s*~/, "$1=~"),
+      "'rho ~ treatment + age'",
+    );
+    set(["predictors", name], formula);
+  }
+  for (const setting of flags.reference ?? []) {
+    const [name, level] = splitSetting("--reference", setting, "treatment=control");
+    set(["referenceLevels", name], level);
+  }
+  set(["correlated"], flags.correlated);
+  set(["scores"], flags.scores);
 
   for (const name of ["chains", "warmup", "draws", "targetAccept", "maxTreeDepth", "maxIterations"] as const)
     set(["method", name], flags[name]);

@@ -62,7 +62,7 @@ function matchLevels(column: Column, condition: Condition): boolean[] {
 }
 
 /** By its name, by a file's own name for it, or by either in another case or spacing. */
-function findColumn(columns: readonly Column[], name: string): Column | undefined {
+export function findColumn(columns: readonly Column[], name: string): Column | undefined {
   const namesOf = (column: Column): string[] => [column.name, ...(column.aliases ?? [])];
   const alike = columns.filter((column) => namesOf(column).map(foldName).includes(foldName(name)));
   return (
@@ -72,18 +72,21 @@ function findColumn(columns: readonly Column[], name: string): Column | undefine
   );
 }
 
+export function requireColumn(columns: readonly Column[], name: string): Column {
+  const column = findColumn(columns, name);
+  if (column) return column;
+  const names = columns.map((candidate) => candidate.name);
+  throw new InputError(
+    "unknown_column",
+    `There is no column ${JSON.stringify(name)}. The columns are ${quoteSome(names, 40)}.`,
+  );
+}
+
 /** Marks with 1 the rows that meet every condition. A value that matches nothing is an error, as it is likely a typo. */
 export function selectRows(columns: readonly Column[], rows: number, where: Where): Uint8Array {
   const selected = new Uint8Array(rows).fill(1);
   for (const [name, condition] of Object.entries(where)) {
-    const column = findColumn(columns, name);
-    if (!column) {
-      const names = columns.map((candidate) => candidate.name);
-      throw new InputError(
-        "unknown_column",
-        `There is no column ${JSON.stringify(name)}. The columns are ${quoteSome(names, 40)}.`,
-      );
-    }
+    const column = requireColumn(columns, name);
     const kept = matchLevels(column, condition);
     for (let row = 0; row < rows; row++) if (!kept[column.codes[row]]) selected[row] = 0;
   }

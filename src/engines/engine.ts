@@ -20,6 +20,8 @@ export interface ModelData extends Model {
   reward: Float64Array;
   advice: Int16Array;
   scored: Uint8Array;
+  /** The column whose probability is wanted. Default: the choice. */
+  scores?: "choice" | "advice";
 }
 
 /** Places at which to evaluate participants' likelihoods. A participant may appear many times. */

@@ -10,6 +10,7 @@ import type { ToColumn } from "./parameter-tensors.ts";
 /** How things stood before each choice of a batch. Each tensor is [steps, rows, arms]. */
 export interface LearnerRun {
   value: tf.Tensor;
+  /** 1 at the arm that is scored. */
   chosen: tf.Tensor;
   /** Made on demand, as most models need few of them. */
   situation: Record<keyof Situation, () => tf.Tensor>;
@@ -40,7 +41,7 @@ export class LearnerRunner {
 
   /** The batch's first block must be its longest. `values` has a row per block. */
   run(batch: Block[], values: ParameterValues, onStep?: () => void): LearnerRun {
-    const { task, advice, choice } = this.#data;
+    const { task, advice, scores = "choice" } = this.#data;
     const learner = learners[this.#data.learner];
     const steps = batch[0].length;
 
@@ -58,7 +59,7 @@ export class LearnerRunner {
       Object.fromEntries(Object.keys(history[0]).map((name) => [name, name === "value" ? value : joined(name)]));
     return {
       value: byStep(value),
-      chosen: mask(choice),
+      chosen: mask(this.#data[scores]),
       situation: {
         uncertainty: () => byStep(learner.uncertainty(allBeliefs())),
         advised: () => mask(advice),

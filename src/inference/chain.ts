@@ -1,6 +1,7 @@
 // One self-tuning NUTS chain. The caller owns the loop, and with it progress and cancellation.
 import type { Random } from "../math/random.ts";
 import { Point } from "./hamiltonian.ts";
+import { MOST_PARTS } from "./integrator.ts";
 import type { LogDensity } from "./log-density.ts";
 import { initialScales } from "./metric.ts";
 import { type DrawInfo, Nuts } from "./nuts.ts";
@@ -40,6 +41,8 @@ export function createChain(options: ChainOptions): Chain {
   return {
     position,
     step(): DrawInfo {
+      // While the metric is poor, most steps would be split.
+      if (tuning.metricIsFinal) nuts.mostParts = MOST_PARTS;
       const info = nuts.transition(tuning.stepSize, maxTreeDepth, tuning.sufficientDuration);
       if (jump) {
         const { current } = nuts;

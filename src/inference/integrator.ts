@@ -4,7 +4,7 @@ import { type Hamiltonian, leapfrog, Point } from "./hamiltonian.ts";
 
 /** The change of energy in one step past which it is split. A tuned step on a smooth target stays well under it. */
 const LARGEST_CHANGE = 2;
-const MOST_PARTS = 32;
+export const MOST_PARTS = 32;
 
 export class Integrator {
   /** Counts evaluations of the density. */
@@ -21,9 +21,9 @@ export class Integrator {
   }
 
   /** Returns false if stepping back would be split differently. The trajectory must then end before this step. */
-  step(from: Point, to: Point, size: number): boolean {
+  step(from: Point, to: Point, size: number, mostParts: number): boolean {
     let parts = 1;
-    while (!this.keepsEnergy(from, to, size, parts) && parts < MOST_PARTS) parts *= 2;
+    while (!this.keepsEnergy(from, to, size, parts) && parts < mostParts) parts *= 2;
     this.wasSplit = parts > 1;
     if (parts === 1 || !Number.isFinite(to.energy)) return true;
     to.alignment = to.momentum.reduce((sum, each, i) => sum + each * from.momentum[i], 0);

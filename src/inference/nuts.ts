@@ -42,6 +42,8 @@ export class Nuts {
   current: Point;
   /** The largest energy error of the latest trajectory. */
   worstEnergyError = 0;
+  /** The most that a step is split into. */
+  mostParts = 1;
 
   private readonly hamiltonian: Hamiltonian;
   private readonly random: Random;
@@ -113,7 +115,7 @@ export class Nuts {
 
   private buildLeaf(slot: number, from: Point, step: number): Outcome {
     const point = this.freePoint();
-    const isReversible = this.integrator.step(from, point, step);
+    const isReversible = this.integrator.step(from, point, step, this.mostParts);
     const error = energyError(point, this.startEnergy);
     this.steps++;
     // A step that had to be split counts as rejected, or warm-up would lengthen steps without end.

@@ -70,6 +70,10 @@ export class Warmup {
     this.averaging = this.averagingFrom(findStepSize(hamiltonian, start, random), EARLY_DAMPING);
   }
 
+  get metricIsFinal(): boolean {
+    return this.draws >= this.metricEnd;
+  }
+
   get finished(): boolean {
     return this.draws >= this.options.warmup;
   }
@@ -82,7 +86,7 @@ export class Warmup {
 
   /** Learns from one transition. May change the Hamiltonian's scales. */
   update(draw: Point, info: DrawInfo, worstEnergyError: number): void {
-    const metricIsFinal = this.draws >= this.metricEnd;
+    const { metricIsFinal } = this;
     if (metricIsFinal && worstEnergyError > ALARMING_ENERGY_ERROR) this.backOff();
     this.averaging.update(info.acceptRate);
     this.draws++;

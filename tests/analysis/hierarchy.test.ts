@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { approximate } from "../../src/analysis/hierarchy/approximation.ts";
-import { placeUnit, plainDesign } from "../../src/analysis/hierarchy/design.ts";
+import { placeUnit } from "../../src/analysis/hierarchy/design.ts";
 import { GeneralHierarchy } from "../../src/analysis/hierarchy/general-hierarchy.ts";
 import { ScalarHierarchy } from "../../src/analysis/hierarchy/scalar-hierarchy.ts";
 import { prior } from "../../models/parameter.ts";
@@ -23,6 +23,19 @@ function poisson(parameters) {
       });
       return total;
     },
+  };
+}
+
+function plainDesign(participants, own) {
+  const ones = new Float64Array(participants * own.length).fill(1);
+  return {
+    parameters: own.length,
+    unitStart: Uint32Array.from({ length: participants + 1 }, (_, participant) => participant),
+    coefficients: own.map(({ mean }, parameter) => ({ parameter, ...mean })),
+    coefficientWeights: ones,
+    effects: own.map(({ sd }, parameter) => ({ parameter, sdScale: sd.scale })),
+    effectWeights: ones,
+    correlated: [],
   };
 }
 

@@ -131,13 +131,13 @@ describe("a form", () => {
     const form = formOf(
       ["file", "key,reward\n1,50\n2,40\n", "sub-007_task.csv"],
       ["participants", 'id,group\n007,a\n"王 ""b""",b\n', "people.csv"],
-      ["file", '[{"key": 2, "reward": 45}]', 'sub-王 "b"_task.json'],
+      ["file", '[{"key": 2, "reward": 45}, {"key": 1, "reward": 55}]', 'sub-王 "b"_task.json'],
       ["options", '{"columns": {"participant": {"fromFileName": true, "after": "sub-", "before": "_"}}}'],
       ["columns.choice", "key"],
       ["blank", ""],
     );
     const dataset = await post(form, "participantId=id");
-    expect(dataset).toMatchObject({ status: 201, participants: 2, trials: 3, warnings: [] });
+    expect(dataset).toMatchObject({ status: 201, participants: 2, trials: 4, warnings: [] });
     await api.submit({ dataset: dataset.id, model: "beta", where: { group: "b", participant: '王 "b"' } });
   });
 

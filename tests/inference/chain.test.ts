@@ -106,10 +106,10 @@ describe("bookkeeping", () => {
   it("reports each draw's density, energy and depth", () => {
     const density = targets.autoregressive(0.9);
     const draws = run(density, 6, { count: 4000 });
-    for (const { x, logDensity, gradients, treeDepth } of draws.slice(0, 300)) {
+    for (const { x, logDensity, gradients, duration, stepSize, treeDepth } of draws.slice(0, 300)) {
       expect(logDensity).toBe(density(x, new Float64Array(6)));
       expect(gradients).toBeGreaterThanOrEqual(2 ** treeDepth - 1);
-      expect(gradients).toBeLessThan(2 ** (treeDepth + 1));
+      expect(Math.round(duration / stepSize)).toBeLessThan(2 ** (treeDepth + 1));
     }
     expectMean(draws, (_, draw) => draw.energy + draw.logDensity, 3);
   });

@@ -1,5 +1,3 @@
-import type { Prior } from "../../../models/parameters.ts";
-
 /**
  * How a population gives rise to parameters. A *unit* is a set of one participant's trials that share their values:
  * the whole participant, unless a predictor varies within them. Engines see each unit as a participant.
@@ -23,18 +21,14 @@ export interface Design {
   correlated: number[][];
 }
 
-/** A mean and an SD per parameter, and nothing else. */
-export function plainDesign(participants: number, priors: readonly Prior[]): Design {
-  const ones = new Float64Array(participants * priors.length).fill(1);
-  return {
-    parameters: priors.length,
-    unitStart: Uint32Array.from({ length: participants + 1 }, (_, participant) => participant),
-    coefficients: priors.map(({ mean }, parameter) => ({ parameter, location: mean.location, scale: mean.scale })),
-    coefficientWeights: ones,
-    effects: priors.map(({ sd }, parameter) => ({ parameter, sdScale: sd.scale })),
-    effectWeights: ones,
-    correlated: [],
-  };
+/** Of the coefficients and the effects' SDs, up to a constant. `factor` is the Cholesky factor of the effects' covariance. */
+export function logPopulationPrior(design: Design, coefficients: Float64Array, factor: Float64Array): number {
+  let squares = 0;
+  design.coefficients.forEach(({ location, scale }, j) => (squares += ((coefficients[j] - location) / scale) ** 2));
+  factor.forEach(
+    (entry, at) => (squares += (entry / design.effects[Math.floor(at / design.effects.length)].sdScale) ** 2),
+  );
+  return -squares / 2;
 }
 
 export function participantsOf(design: Design): number {

@@ -9,11 +9,15 @@ export interface ScoredChoices {
   hash: string;
 }
 
-export function scoredChoicesOf(dataset: Dataset, selection: Selection): ScoredChoices[] {
+export function scoredChoicesOf(
+  dataset: Dataset,
+  selection: Selection,
+  scores: "choice" | "advice" = "choice",
+): ScoredChoices[] {
   return selection.participants.map((participant) => {
     const [start, end] = dataset.participantStart.subarray(participant, participant + 2);
     const places = indexesOf(selection.scored.subarray(start, end));
-    const choices = Array.from(places, (place) => [place, dataset.arms[dataset.choice[start + place]]]);
+    const choices = Array.from(places, (place) => [place, dataset.arms[dataset[scores][start + place]]]);
     return { count: places.length, hash: hash("sha256", JSON.stringify(choices), "base64") };
   });
 }

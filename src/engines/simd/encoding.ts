@@ -29,8 +29,13 @@ export function kernelSupports({
   learner,
   free,
   fixed,
-}: Pick<ModelData, "learner" | "free"> & { fixed: object }): boolean {
-  return learner in kernelLearners && [...free, ...Object.keys(fixed)].every((name) => name in fieldsOf);
+  scores,
+}: Pick<ModelData, "learner" | "free" | "scores"> & { fixed: object }): boolean {
+  return (
+    scores !== "advice" &&
+    learner in kernelLearners &&
+    [...free, ...Object.keys(fixed)].every((name) => name in fieldsOf)
+  );
 }
 
 export interface Encoder {

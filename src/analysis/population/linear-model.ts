@@ -1,0 +1,74 @@
+// One parameter's formula, as columns over the units of a fit.
+import { mean, variance } from "../../math/moments.ts";
+import { InputError } from "../../notices.ts";
+import { matrixColumns, requireFullRank, type MatrixColumn } from "../formula/design-matrix.ts";
+import { parseFormula, type Formula, type Predictor, type Terms } from "../formula/parse.ts";
+import { readVariable, type Source, type Variable } from "../formula/variables.ts";
+import type { Scaled } from "./groups.ts";
+
+export interface LinearModel {
+  formula: Formula;
+  variableOf: (label: string) => Scaled;
+  /** The intercept comes first. */
+  fixed: MatrixColumn[];
+  /** What varies between participants. */
+  varying: MatrixColumn[];
+  isCorrelated: boolean;
+}
+
+function refuse(parameter: string, problem: string): never {
+  throw new InputError("invalid_formula", `\`predictors.${parameter}\` ${problem}.`);
+}
+
+export function parsePredictors(parameter: string, text = "~ 1"): Formula {
+  const formula = parseFormula(text);
+  const { response, hasIntercept, groups } = formula;
+  if (response && response.column !== parameter)
+    refuse(parameter, "must start with ~, as the parameter is its response");
+  if (!hasIntercept) refuse(parameter, "must keep its intercept. The summary gives each group's mean in any case");
+  if (groups.length > 1 || groups.some(({ group }) => group.join() !== "participant")) {
+    refuse(parameter, "may have one term with |, and its group must be participant");
+  }
+  return formula;
+}
+
+export function predictorsIn({ terms, groups }: Formula): Predictor[] {
+  const all = [terms, ...groups.map((group) => group.terms)].flat(2);
+  const asFactorsLast = all.toSorted((a, b) => Number(a.transform === "factor") - Number(b.transform === "factor"));
+  return [...new Map([...all, ...asFactorsLast].map((each) => [each.label, each])).values()];
+}
+
+/** Shifting a number leaves the model as it is only if each term that holds it is there without it too. */
+function canCentre(label: string, { hasIntercept, terms }: Terms): boolean {
+  const keys = new Set(terms.map((term) => JSON.stringify(term.map((each) => each.label))));
+  if (hasIntercept) keys.add("[]");
+  return terms.every((term) =>
+    keys.has(JSON.stringify(term.flatMap((each) => (each.label === label ? [] : each.label)))),
+  );
+}
+
+function standardised(variable: Variable, isCentred: boolean): Scaled {
+  const raw = variable.values;
+  if (variable.levels) return { ...variable, raw, scale: 1 };
+  const [centre, scale] = [isCentred ? mean(raw) : 0, Math.sqrt(variance(raw)) || 1];
+  return { ...variable, values: raw.map((value) => (value - centre) / scale), raw, scale };
+}
+
+export function linearModel(formula: Formula, source: Source): LinearModel {
+  const group = formula.groups.at(0) ?? { hasIntercept: true, terms: [], isCorrelated: false };
+  const variables = new Map(
+    predictorsIn(formula).map((predictor) => {
+      const isCentred = canCentre(predictor.label, formula) && canCentre(predictor.label, group);
+      return [predictor.label, standardised(readVariable(predictor, source), isCentred)];
+    }),
+  );
+  const variableOf = (label: string): Scaled => variables.get(label)!;
+  const [fixed, varying] = [formula, group].map((terms) => matrixColumns(terms, variableOf));
+  for (const columns of [fixed, varying]) requireFullRank(columns, [...variables.values()], source.rows.length);
+  return { formula, variableOf, fixed, varying, isCorrelated: group.isCorrelated };
+}
+
+/** What turns a standardised column's coefficient into one in the predictors' own units. */
+export function perUnit({ parts }: MatrixColumn, { variableOf }: LinearModel): number {
+  return parts.reduce((product, { variable }) => product / variableOf(variable.label).scale, 1);
+}

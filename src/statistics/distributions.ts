@@ -1,0 +1,24 @@
+// Tail areas, from the incomplete beta function so that small ones keep their digits.
+import { createRequire } from "node:module";
+
+// These packages are made of hundreds of files, so only a thread that needs them loads them.
+const load = createRequire(import.meta.url);
+const library =
+  (name: string) =>
+  (...inputs: number[]): number =>
+    (load(`@stdlib/${name}`) as (...inputs: number[]) => number)(...inputs);
+
+export const incompleteBeta = library("math-base-special-betainc");
+/** Of a probability and the degrees of freedom. */
+export const tQuantile = library("stats-base-dists-t-quantile");
+/** Of a value or a probability, the number of groups, and the degrees of freedom. */
+export const rangeCdf = library("stats-base-dists-studentized-range-cdf");
+export const rangeQuantile = library("stats-base-dists-studentized-range-quantile");
+
+export function fTail(f: number, first: number, second: number): number {
+  return incompleteBeta(second / (second + first * f), second / 2, first / 2);
+}
+
+export function tTwoSided(t: number, df: number): number {
+  return fTail(t * t, 1, df);
+}

@@ -11,20 +11,21 @@ export interface Adviser {
 export const adviserLearner = learners.kalman;
 
 /** Scores this close, relative to their size, are tied: in float32, the same rewards in another order differ a little. */
-const TIE_TOLERANCE = 2e-6;
+export const TIE_TOLERANCE = 2e-6;
 
-/** For each row, the arm with the largest mean + phi x SD. Ties go to the larger index. */
+/** Ties go to the larger index. */
+export function bestArm(scores: ArrayLike<number>): number {
+  let best = -Infinity;
+  for (let arm = 0; arm < scores.length; arm++) best = Math.max(best, scores[arm]);
+  const lowestTied = best - TIE_TOLERANCE * Math.max(1, Math.abs(best));
+  let arm = scores.length - 1;
+  while (scores[arm] < lowestTied) arm--;
+  return arm;
+}
+
+/** For each row, the arm with the largest mean + phi x SD. */
 export function advise(beliefs: Beliefs<string>, { phi }: Adviser): Int16Array {
   const [rows, arms = 0] = beliefs.value.shape;
   const scores = tf.tidy(() => tf.add(beliefs.value, tf.mul(phi, adviserLearner.uncertainty(beliefs))).dataSync());
-  const advice = new Int16Array(rows);
-  for (let row = 0; row < rows; row++) {
-    let best = -Infinity;
-    for (let arm = 0; arm < arms; arm++) best = Math.max(best, scores[row * arms + arm]);
-    const lowestTied = best - TIE_TOLERANCE * Math.max(1, Math.abs(best));
-    let arm = arms - 1;
-    while (scores[row * arms + arm] < lowestTied) arm--;
-    advice[row] = arm;
-  }
-  return advice;
+  return new Int16Array(rows).map((_, row) => bestArm(scores.subarray(row * arms, (row + 1) * arms)));
 }

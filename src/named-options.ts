@@ -1,5 +1,6 @@
 // Read options given one by one as text, as a query string, a form and the command line give them.
 // Names and kinds come from the schema, so a new option can be given in all three with no change here.
+import { exactNumberOrText } from "./data/cells.ts";
 import { z } from "zod";
 import { readOptionsSchema, type ReadOptions } from "./data/read-options.ts";
 import { InputError, quoteSome } from "./notices.ts";
@@ -18,11 +19,6 @@ export function isFields(value: unknown): value is Fields {
 export function withField(fields: unknown, [key, ...rest]: readonly string[], value: unknown): Fields {
   const copy = isFields(fields) ? fields : {};
   return { ...copy, [key]: rest.length > 0 ? withField(copy[key], rest, value) : value };
-}
-
-/** A number only if nothing is lost by making it one, so that 007 stays text. */
-export function exactNumberOrText(text: string): number | string {
-  return Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
 }
 
 function refusal(message: string): InputError {

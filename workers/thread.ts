@@ -31,7 +31,7 @@ export default async function runTask({ name, input, channel, backend }: ThreadR
   const task: Task = threadTasks[name];
   try {
     const output = await task(input as never, control);
-    return name === "readUpload" ? moved(output as EncodedDataset) : { output };
+    return name === "readUpload" || name === "simulateDataset" ? moved(output as EncodedDataset) : { output };
   } catch (error) {
     if (error instanceof InputError) return { refusal: { code: error.code, message: error.message } };
     throw error;

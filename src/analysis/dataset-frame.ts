@@ -52,3 +52,18 @@ export function originFrame({ origin }: Pick<Dataset, "origin">): Frame {
     { name: "line", values: origin.positions },
   ];
 }
+
+/** The canonical columns, then the log's others. It can be uploaded as it is. */
+export function datasetFrame(dataset: Dataset): Frame {
+  const canonical = canonicalFrame(dataset);
+  return [...canonical, ...dataset.columns.filter((column) => !canonical.some(({ name }) => name === column.name))];
+}
+
+export function placeOfTrial(dataset: Dataset, trial: number): { participant: string; file: string; line: number } {
+  const { participants, participantStart, inputRow, origin } = dataset;
+  return {
+    participant: participants[participantStart.findLastIndex((start) => start <= trial)],
+    file: origin.files[fileOfRow(origin, inputRow[trial])].name,
+    line: origin.positions[inputRow[trial]],
+  };
+}

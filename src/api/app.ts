@@ -2,6 +2,7 @@ import { fastify, LogController, type FastifyBaseLogger, type FastifyReply, type
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { catalogueSchema, describeModels } from "../analysis/catalogue.ts";
+import { addAnalysisRoutes } from "./analyses.ts";
 import { addComparisonRoutes } from "./comparisons.ts";
 import type { Api, ApiContext } from "./context.ts";
 import { addDatasetRoutes } from "./datasets.ts";
@@ -10,6 +11,7 @@ import { parseJsonBody } from "./json-body.ts";
 import { addDocumentation } from "./openapi.ts";
 import { Problem, problemOf, problemResponses, redisDown, sendProblem } from "./problems.ts";
 import { addResultRoutes } from "./results.ts";
+import { addSimulationRoutes } from "./simulations.ts";
 import { addUploadRoute } from "./upload/route.ts";
 
 /** Room for a fixed value for each of the most participants a dataset may have. */
@@ -81,6 +83,8 @@ async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
   addFitRoutes(api, context);
   addResultRoutes(api, context);
   addComparisonRoutes(api, context);
+  addSimulationRoutes(api, context);
+  addAnalysisRoutes(api, context);
 }
 
 export async function createApi(context: ApiContext): Promise<Api> {

@@ -4,7 +4,7 @@ import { looUnits } from "../analysis/fit-result.ts";
 import { looBlob } from "../store/fits.ts";
 import type { Api, ApiContext } from "./context.ts";
 import { problemResponses } from "./problems.ts";
-import { loadResults } from "./stored-fit.ts";
+import { loadResults } from "./stored.ts";
 
 /** Stacking takes about this many times longer per byte than reading a log. */
 const STACKING_COST = 10;

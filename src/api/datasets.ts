@@ -1,16 +1,26 @@
 import { z } from "zod";
+import { simulationRequestSchema } from "../analysis/simulate/request.ts";
+import { tablesSchema } from "../analysis/tables.ts";
 import { datasetDescriptionSchema } from "../data/describe.ts";
+import { whereSchema } from "../data/where.ts";
 import { datasetsIn, type DatasetRecord } from "../store/datasets.ts";
 import type { Api, ApiContext } from "./context.ts";
+import { CSV, fileResponse, sendCsv } from "./downloads.ts";
 import { notFound, problemResponses } from "./problems.ts";
 import { idParams, noContent, pageOf, pageQuery, timestamp } from "./shapes.ts";
+import { loadDataset } from "./stored.ts";
 
-export const datasetSchema = z.object({ id: z.string(), createdAt: timestamp, ...datasetDescriptionSchema.shape });
+export const datasetSchema = z.object({
+  id: z.string(),
+  createdAt: timestamp,
+  ...datasetDescriptionSchema.shape,
+  simulation: simulationRequestSchema.optional().describe("Where it is simulated: the request, with its seed."),
+});
 
 const tags = ["datasets"];
 
-export function showDataset({ id, createdAt, description }: DatasetRecord): z.infer<typeof datasetSchema> {
-  return { id, createdAt, ...description };
+export function showDataset({ id, createdAt, description, simulation }: DatasetRecord): z.infer<typeof datasetSchema> {
+  return { id, createdAt, ...description, simulation };
 }
 
 export function addDatasetRoutes(api: Api, context: ApiContext): void {
@@ -48,6 +58,46 @@ export function addDatasetRoutes(api: Api, context: ApiContext): void {
       const record = await datasets.get(id);
       if (!record) throw notFound("dataset", id);
       return showDataset(record);
+    },
+  );
+
+  api.get(
+    "/datasets/:id/trials.csv",
+    {
+      schema: {
+        tags,
+        operationId: "getDatasetTrials",
+        summary: "The dataset in the canonical columns",
+        params: idParams,
+        response: fileResponse(CSV, "A row per trial, by participant, block and trial. Other columns follow."),
+      },
+    },
+    async ({ params: { id } }, reply) => {
+      const dataset = await loadDataset(context.storage.store, id);
+      await sendCsv(reply, `${id}.csv`, await context.runnerFor(dataset.length)("storedDatasetFrame", dataset));
+    },
+  );
+
+  api.post(
+    "/datasets/:id/measures",
+    {
+      schema: {
+        tags,
+        operationId: "measureDataset",
+        summary: "Switches, reward, matches and the like, per participant and per group",
+        params: idParams,
+        body: z.strictObject({
+          by: z.array(z.string()).max(10).default([]).describe("The columns that make the groups."),
+          where: whereSchema.default({}),
+        }),
+        response: { 200: tablesSchema, ...problemResponses },
+      },
+    },
+    async ({ params: { id }, body }) => {
+      const dataset = await loadDataset(context.storage.store, id);
+      return (await context.runnerFor(dataset.length)("measureStored", { ...body, dataset })) as z.infer<
+        typeof tablesSchema
+      >;
     },
   );
 

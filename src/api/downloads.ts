@@ -5,6 +5,7 @@ import type { Frame } from "../analysis/frame.ts";
 import { csvChunks } from "../report/csv.ts";
 import { problemResponses } from "./problems.ts";
 
+export const JSON_TYPE = "application/json; charset=utf-8";
 export const CSV = "text/csv; charset=utf-8";
 
 /** For the `response` of a route that gives a file. */

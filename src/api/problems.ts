@@ -32,8 +32,13 @@ export class Problem extends Error {
   }
 }
 
+/** The plural, under which a kind of item is served. */
+export function pathOf(noun: string): string {
+  return `${noun.replace(/y$/, "ie")}s`;
+}
+
 export function notFound(noun: string, id: string, status = 404): Problem {
-  const detail = `There is no ${noun} ${JSON.stringify(id.slice(0, 60))}. GET /v1/${noun}s lists those there are.`;
+  const detail = `There is no ${noun} ${JSON.stringify(id.slice(0, 60))}. GET /v1/${pathOf(noun)} lists those there are.`;
   return new Problem(status, `${noun}_not_found`, detail);
 }
 

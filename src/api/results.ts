@@ -1,21 +1,22 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { looSchema, looUnits, summarySchema } from "../analysis/fit-result.ts";
+import { sensitivitySchema } from "../analysis/sensitivity.ts";
 import { looBlob, SUMMARY_BLOB } from "../store/fits.ts";
 import { payloadOf } from "../store/format.ts";
 import type { Api, ApiContext } from "./context.ts";
-import { CSV, fileResponse, sendCsv } from "./downloads.ts";
+import { CSV, fileResponse, JSON_TYPE, sendCsv } from "./downloads.ts";
 import { problemResponses } from "./problems.ts";
 import { idParams } from "./shapes.ts";
-import { loadDatasetOf, loadResults } from "./stored-fit.ts";
+import { loadDatasetOf, loadResults } from "./stored.ts";
 
 const tags = ["results"];
 
-export function addResultRoutes(api: Api, { storage: { store }, runModel }: ApiContext): void {
+export function addResultRoutes(api: Api, { storage: { store }, runModel, runnerFor }: ApiContext): void {
   /** Sends the stored bytes as they are, so that a large summary costs this thread no parsing. */
   async function sendJsonBlob(reply: FastifyReply, id: string, name: string): Promise<void> {
     const payload = payloadOf("json", (await loadResults(store, id, [name])).blobs[name]);
-    await reply.type("application/json; charset=utf-8").send(payload);
+    await reply.type(JSON_TYPE).send(payload);
   }
 
   api.get(
@@ -45,6 +46,23 @@ export function addResultRoutes(api: Api, { storage: { store }, runModel }: ApiC
       },
     },
     ({ params, query }, reply) => sendJsonBlob(reply, params.id, looBlob(query.unit)),
+  );
+
+  api.get(
+    "/fits/:id/sensitivity",
+    {
+      schema: {
+        tags,
+        operationId: "getSensitivity",
+        summary: "Sensitivity to the priors, by power-scaling",
+        params: idParams,
+        response: { 200: sensitivitySchema, ...problemResponses },
+      },
+    },
+    async ({ params: { id } }) => {
+      const { blobs } = await loadResults(store, id, ["draws"]);
+      return runnerFor(blobs.draws.length)("storedSensitivity", blobs);
+    },
   );
 
   api.get(

@@ -6,8 +6,9 @@ import { InputError } from "../notices.ts";
 import { Jobs } from "../queue/jobs.ts";
 import { openLocalStorage, openRedisStorage, type Storage } from "../queue/storage.ts";
 import type { Settings } from "../settings.ts";
-import { fitsIn } from "../store/fits.ts";
+import { Collection } from "../store/collection.ts";
 import { FormatError } from "../store/format.ts";
+import { jobKinds } from "../store/job.ts";
 import { createApi } from "./app.ts";
 
 const QUICK_THREADS = 2;
@@ -18,7 +19,8 @@ const BULK_IDLE_MS = 1000;
 
 async function resumeJobs({ store, queue }: Storage, log: Logger): Promise<void> {
   const jobs = new Jobs(store, queue);
-  for (const id of await fitsIn(store).allIds()) {
+  const ids = await Promise.all(jobKinds.map((kind) => new Collection(store, kind).allIds()));
+  for (const id of ids.flat()) {
     await jobs.resume(id).catch((error: unknown) => {
       if (!(error instanceof FormatError)) throw error;
       log.error({ job: id }, error.message);

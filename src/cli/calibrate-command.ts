@@ -1,10 +1,10 @@
-import { randomInt } from "node:crypto";
 import { availableParallelism } from "node:os";
 import type { Command } from "commander";
 import { z } from "zod";
 import { createPool } from "../../workers/pool.ts";
 import { calibrate } from "../analysis/calibrate/calibrate.ts";
 import { calibrationOptionsSchema } from "../analysis/calibrate/plan.ts";
+import { seeded } from "../seed.ts";
 import { validate } from "../validate.ts";
 import { number } from "./flag-values.ts";
 import { withProgressBar } from "./progress-bar.ts";
@@ -33,11 +33,11 @@ It exits with 1 when the ranks are not uniform. Unless set, there are 4 arms, an
 async function calibrateModel(flags: CalibrateFlags): Promise<void> {
   const { replications, participants, blocks, trials, adviserPhi } = flags;
   const study = { replications, participants, blocks, trials, adviserPhi, threads: flags.threads };
-  const { threads, seed, ...options } = validate(flagsSchema, requestFromFlags(flags, study));
+  const { threads, ...options } = validate(flagsSchema, requestFromFlags(flags, study));
 
   const pool = createPool({ threads: threads ?? availableParallelism() });
   const { plan, calibration } = await withProgressBar(async (onProgress) => {
-    const plan = await pool.run("planCalibration", { ...options, seed: seed ?? randomInt(2 ** 32) });
+    const plan = await pool.run("planCalibration", seeded(options));
     return { plan, calibration: await calibrate(plan, { run: pool.run, onProgress }) };
   }).finally(pool.close);
 

@@ -12,11 +12,13 @@ const renamed = new Map([
   ["columns", "--column"],
   ["method.name", "--method"],
   ["referenceLevels", "--reference"],
+  ["advisers", "--adviser-phi"],
   ["model.free", "--free"],
   ["model.learner", "--learner"],
 ]);
 
-const REQUEST_FIELD = /^(model|where|fixed|task|priors|predictors|engine|seed|threads|keep)$/;
+const REQUEST_FIELD =
+  /^(model|where|fixed|task|priors|predictors|engine|seed|threads|keep|phases?|treatment|covariates)$/;
 const METHOD_FIELD = /^method\.(chains|warmup|draws|targetAccept|maxTreeDepth|maxIterations)$/;
 
 function flagFor(field: string): string | undefined {

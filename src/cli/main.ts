@@ -6,6 +6,8 @@ import { addCalibrateCommand } from "./calibrate-command.ts";
 import { addFitCommand } from "./fit-command.ts";
 import { inFlagTerms } from "./flag-terms.ts";
 import { addReadCommand } from "./read-command.ts";
+import { addSimulateCommand } from "./simulate-command.ts";
+import { addStudyCommand } from "./study-command.ts";
 import { printable } from "./terminal.ts";
 
 const { version, description } = createRequire(import.meta.url)("betarho/package.json") as Record<string, string>;
@@ -24,5 +26,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 const program = new Command("betarho").description(description).version(version);
 addReadCommand(program);
 addFitCommand(program);
+addStudyCommand(program);
+addSimulateCommand(program);
 addCalibrateCommand(program);
 await program.parseAsync().catch(fail);

@@ -41,7 +41,7 @@ export const TASK_FLAG = [
 ] as const;
 
 export function addModelFlags(command: Command): Command {
-  return command
+  command
     .optionsGroup("Model:")
     .addOption(new Option("--model <preset>", presetNames.join(" or ")).conflicts(["free", "learner"]))
     .option("--free <parameters>", `in place of a preset, any of ${parameterNames.join(", ")}; or none`, collect)
@@ -50,14 +50,19 @@ export function addModelFlags(command: Command): Command {
       "--fixed <setting>",
       "beta=1.5, beta.ID=1.5, or beta=FILE for an earlier run's --json output; repeatable",
       collect,
-    )
+    );
+  return addPriorFlags(command);
+}
+
+export function addPriorFlags(command: Command): Command {
+  return command
     .option(...TASK_FLAG)
     .option("--priors <set>", "default or paper")
     .option("--prior <settings>", "changes to the default priors: beta.mean.location=0,beta.sd.scale=0.5", collect);
 }
 
-export function addSamplingFlags(command: Command): Command {
-  return command
+export function addSamplingFlags(command: Command, hasEngine = true): Command {
+  command
     .optionsGroup("Sampling:")
     .option("--method <name>", "nuts (the default), or advi for a quick approximation")
     .option("--chains <n>", "(default: 4)", number)
@@ -67,8 +72,8 @@ export function addSamplingFlags(command: Command): Command {
     .option("--max-tree-depth <n>", "(default: 10)", number)
     .option("--max-iterations <n>", "for advi (default: 20000)", number)
     .option("--seed <n>", "(default: random, and shown)", number)
-    .option("--engine <name>", "auto, tensorflow or simd")
     .option("--threads <n>", "(default: one per core)", number);
+  return hasEngine ? command.option("--engine <name>", "auto, tensorflow or simd") : command;
 }
 
 export function splitSetting(flag: string, setting: string, example: string): [name: string, text: string] {
@@ -80,16 +85,16 @@ export function splitSetting(flag: string, setting: string, example: string): [n
   );
 }
 
-function numberOrText(text: string): number | string {
+export function numberOrText(text: string): number | string {
   return Number.isNaN(numberIn(text)) ? text : Number(text);
 }
 
-function listed(flags: readonly string[] = []): string[] {
+export function listed(flags: readonly string[] = []): string[] {
   return flags.flatMap((flag) => flag.split(",")).map((item) => item.trim());
 }
 
 /** The request in `base`, with each field that a flag sets replaced. */
-export function requestFromFlags(flags: RequestFlags, base: Fields = {}): Fields {
+export function settingsFromFlags(flags: RequestFlags, base: Fields = {}): Fields {
   // A body written for POST /v1/fits names a dataset. Here the files are the dataset.
   const { dataset: _, ...options } = base;
   let request = options;
@@ -105,9 +110,6 @@ export function requestFromFlags(flags: RequestFlags, base: Fields = {}): Fields
       listed(flags.free).filter((name) => name !== "none"),
     );
     if (isFields(request.model) && request.model.learner === undefined) set(["model", "learner"], "kalman");
-  }
-  if (request.model === undefined) {
-    throw new InputError("invalid_request", "No model was given. Add one, as in --model beta.");
   }
 
   for (const [column, condition] of Object.entries(parseWhere(flags.where ?? []))) set(["where", column], condition);
@@ -157,4 +159,10 @@ export function requestFromFlags(flags: RequestFlags, base: Fields = {}): Fields
   set(["engine"], flags.engine);
   set(["seed"], flags.seed);
   return request;
+}
+
+export function requestFromFlags(flags: RequestFlags, base: Fields = {}): Fields {
+  const request = settingsFromFlags(flags, base);
+  if (request.model !== undefined) return request;
+  throw new InputError("invalid_request", "No model was given. Add one, as in --model beta.");
 }

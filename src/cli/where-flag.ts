@@ -1,6 +1,5 @@
-import { numberIn } from "../data/cells.ts";
+import { exactNumberOrText, numberIn } from "../data/cells.ts";
 import type { Where } from "../data/where.ts";
-import { exactNumberOrText } from "../named-options.ts";
 import { InputError, quoteSome } from "../notices.ts";
 
 type Condition = Where[string];

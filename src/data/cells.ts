@@ -27,3 +27,8 @@ export function foldId(id: string): string {
     .toLowerCase()
     .replace(/[\s\p{Cc}\p{Cf}]|\.0$/gu, "");
 }
+
+/** A number only if nothing is lost by making it one, so that 007 stays text. */
+export function exactNumberOrText(text: string): number | string {
+  return Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
+}

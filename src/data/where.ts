@@ -21,10 +21,10 @@ export const whereSchema = textRecord(conditionSchema).describe(
 type Value = z.infer<typeof valueSchema>;
 type Condition = z.infer<typeof conditionSchema>;
 
-function matches(cell: string, value: Value): boolean {
-  if (typeof value === "string") return cell === value;
-  if (typeof value === "number") return numberIn(cell) === value;
-  return cell.toLowerCase() === String(value) || cell === String(Number(value));
+/** Every value that a cell matches. */
+function valuesOf(cell: string): Value[] {
+  const truths = [true, false].filter((value) => cell.toLowerCase() === String(value) || cell === String(Number(value)));
+  return [cell, numberIn(cell), ...truths];
 }
 
 function noMatch(column: Column, wanted: unknown): InputError {
@@ -37,10 +37,11 @@ function noMatch(column: Column, wanted: unknown): InputError {
 
 function matchLevels(column: Column, condition: Condition): boolean[] {
   if (typeof condition !== "object" || Array.isArray(condition)) {
-    const values = [condition].flat();
-    const absent = values.find((value) => !column.levels.some((cell) => matches(cell, value)));
-    if (absent !== undefined) throw noMatch(column, absent);
-    return column.levels.map((cell) => values.some((value) => matches(cell, value)));
+    const wanted = new Set([condition].flat());
+    const found = column.levels.map((cell) => valuesOf(cell).filter((value) => wanted.has(value)));
+    for (const value of found.flat()) wanted.delete(value);
+    if (wanted.size > 0) throw noMatch(column, [...wanted][0]);
+    return found.map((values) => values.length > 0);
   }
   if ("not" in condition) {
     // That no cell is empty is no sign of a typo.

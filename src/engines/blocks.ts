@@ -12,7 +12,7 @@ export interface Block {
 
 /** The blocks of each listed participant in turn, which is everyone by default. `owner` is the place in the list. */
 export function blocksOf(
-  data: ModelData,
+  data: Pick<ModelData, "participantStart" | "startsBlock" | "scored">,
   participants: ArrayLike<number> = Array.from({ length: participantCount(data) }, (_, each) => each),
 ): Block[] {
   const blocks: Block[] = [];

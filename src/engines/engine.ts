@@ -47,7 +47,7 @@ export interface Likelihood {
   total(linked: Float64Array, gradientOut: Float64Array, eachOut?: Float64Array): number;
 }
 
-export function participantCount(data: ModelData): number {
+export function participantCount(data: Pick<ModelData, "participantStart">): number {
   return data.participantStart.length - 1;
 }
 

@@ -1,5 +1,4 @@
 // A fit in this process, with no queue or store. The library and the command line share it.
-import { randomInt } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { createPool, type Pool } from "../../workers/pool.ts";
@@ -10,6 +9,7 @@ import { runFit } from "../analysis/fit.ts";
 import { planFit } from "../analysis/plan-fit.ts";
 import type { Progress } from "../analysis/task-runner.ts";
 import type { Dataset } from "../data/dataset.ts";
+import { seeded } from "../seed.ts";
 import { validate } from "../validate.ts";
 
 export interface FitControl {
@@ -53,8 +53,7 @@ export async function fitLocally(
 ): Promise<FitResult & { request: ResolvedFitOptions }> {
   signal?.throwIfAborted();
   const { run } = poolOf(threads);
-  const parsed = validate(fitOptionsSchema, given);
-  const options = { ...parsed, seed: parsed.seed ?? randomInt(2 ** 31) };
+  const options = seeded(validate(fitOptionsSchema, given));
   const earlier: Record<string, EarlierFit> = Object.create(null);
   for (const name of earlierFitIds(options)) earlier[name] = earlierFitOf(name, await findEarlier(name));
 

@@ -9,7 +9,7 @@ import type { Blobs, Store } from "../store/store.ts";
 import type { Queue } from "./queue.ts";
 
 /** A job's own fields, and the jobs it waits for. */
-export type NewJob<Kind extends Job> = Omit<Kind, keyof Job> & Pick<Kind, "kind" | "waitsFor">;
+export type NewJob<Kind extends Job> = Omit<Kind, keyof Job> & Pick<Kind, "kind" | "waitsFor" | "parts">;
 
 const MOST_CRASHES = 3;
 const QUEUED = { status: "queued", progress: { stage: "queued", fraction: 0 } } as const;
@@ -48,6 +48,7 @@ export class Jobs {
   /** Gives the job as it now is, which may be finished in another way. */
   async cancel(id: string): Promise<Job | undefined> {
     const cancelled = await this.#end(id, (job) => !isFinished(job), { status: "cancelled" });
+    for (const part of cancelled?.parts?.fits ?? []) await this.cancel(part);
     return cancelled ?? this.#records(id).get(id);
   }
 
@@ -55,6 +56,8 @@ export class Jobs {
   async remove(id: string): Promise<boolean> {
     const job = await this.#records(id).remove(id);
     if (job) await this.#wakeWaiters(job);
+    for (const part of job?.parts?.fits ?? []) await this.remove(part);
+    for (const part of job?.parts?.datasets ?? []) await this.#store.remove(part);
     return job !== undefined;
   }
 

@@ -18,9 +18,10 @@ function cellOf(column: FrameColumn, row: number): string | number | null {
 
 /** Gives way to other work between chunks. */
 export async function* csvChunks(frame: Frame): AsyncGenerator<string> {
+  if (frame.length === 0) return;
   yield lines([frame.map((column) => column.name)]);
   const [first] = frame;
-  const rows = first ? ("values" in first ? first.values : first.codes).length : 0;
+  const rows = ("values" in first ? first.values : first.codes).length;
   const step = Math.ceil(CELLS_PER_CHUNK / frame.length);
   for (let from = 0; from < rows; from += step) {
     await setImmediate();

@@ -42,6 +42,15 @@ export class Collection<Item extends { id: string }> {
     return this.holds(id) ? this.#store.readBlob(id, name) : undefined;
   }
 
+  /** Gives `undefined` if any is missing. */
+  async getBlobs<Name extends string>(
+    id: string,
+    names: readonly Name[],
+  ): Promise<Record<Name, Uint8Array> | undefined> {
+    const blobs = await Promise.all(names.map(async (name) => [name, await this.getBlob(id, name)] as const));
+    return blobs.every(([, blob]) => blob) ? (Object.fromEntries(blobs) as Record<Name, Uint8Array>) : undefined;
+  }
+
   /**
    * Changes a record atomically, and gives the new one. Gives `undefined`, and writes nothing, if the record is gone
    * or `change` declines. `change` is called again whenever another writer got there first.

@@ -1,3 +1,4 @@
+import type { SimulationRequest } from "../analysis/simulate/request.ts";
 import type { Column, Dataset } from "../data/dataset.ts";
 import type { DatasetDescription } from "../data/describe.ts";
 import { Collection } from "./collection.ts";
@@ -8,6 +9,8 @@ export interface DatasetRecord {
   id: string;
   createdAt: string;
   description: DatasetDescription;
+  /** Where it was simulated: the request. */
+  simulation?: SimulationRequest;
 }
 
 export interface EncodedDataset {
@@ -19,6 +22,14 @@ export const DATASET_BLOB = "dataset";
 
 export function datasetsIn(store: Store): Collection<DatasetRecord> {
   return new Collection(store, "ds");
+}
+
+export function saveDataset(
+  store: Store,
+  { description, blobs }: EncodedDataset,
+  more: Pick<DatasetRecord, "simulation"> = {},
+): Promise<DatasetRecord> {
+  return datasetsIn(store).create({ createdAt: new Date().toISOString(), description, ...more }, blobs);
 }
 
 /** Most columns have few levels, so their codes are stored in one or two bytes. */

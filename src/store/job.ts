@@ -3,6 +3,8 @@ import type { Notice } from "../notices.ts";
 
 export const jobStatuses = ["queued", "running", "succeeded", "failed", "cancelled"] as const;
 
+export const jobKinds = ["fit", "recovery", "check", "study"] as const;
+
 /** What is stored of any queued work. Each kind adds its own fields, and is the prefix of its IDs. */
 export interface Job {
   id: string;
@@ -15,6 +17,8 @@ export interface Job {
   finishedAt?: string;
   /** The jobs that must succeed before this one enters the queue. */
   waitsFor: string[];
+  /** What was made for this job alone, and is stopped or removed with it. */
+  parts?: { fits: string[]; datasets: string[] };
   /** The jobs to look at again when this one ends. */
   waiters: string[];
   /** Counts the starts. Only the latest run may write, so a job that runs twice stores one result. */

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Adviser } from "../../../models/adviser.ts";
-import { parameterNames } from "../../../models/parameters.ts";
 import { defaultTask } from "../../../models/task.ts";
 import { checkShape } from "../../data/limits.ts";
 import { checkFit } from "../check-fit.ts";
 import { fitOptionsSchema, modelOf, type ResolvedFitOptions } from "../fit-options.ts";
 import { evenLayout } from "../simulate/layout.ts";
+import { sameForAllSchema } from "../simulate/request.ts";
 import { simulate } from "../simulate/simulate.ts";
 import { toDataset } from "../simulate/to-dataset.ts";
 import { InputError } from "../../notices.ts";
@@ -19,11 +19,16 @@ const DEFAULT_ADVISER_PHI = 1.4;
 /** For the `rho` preset, whose beta would otherwise come from an earlier fit. */
 const DEFAULT_FIXED_BETA = 2;
 
-const { where: _, ...fitFields } = fitOptionsSchema.shape;
+const { model, task: taskField, priors, method, engine, seed } = fitOptionsSchema.shape;
 
 export const calibrationOptionsSchema = z.strictObject({
-  ...fitFields,
-  fixed: z.partialRecord(z.enum(parameterNames), z.number("must be one number, for all participants")).default({}),
+  model,
+  task: taskField,
+  priors,
+  method,
+  engine,
+  seed,
+  fixed: sameForAllSchema,
   replications: z.int().min(20).max(10_000).default(200),
   participants: z.int().min(1).max(1000).default(10),
   blocks: z.int().min(1).max(1000).default(2),

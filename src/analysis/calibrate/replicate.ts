@@ -7,7 +7,7 @@ import type { Draws } from "../fit-result.ts";
 import { planFit, type FitPlan } from "../plan-fit.ts";
 import { openEngine, type PreparedModel } from "../prepared-model.ts";
 import { samplePosterior } from "../sample-posterior.ts";
-import type { Population } from "../simulate/agent.ts";
+import { drawPopulations } from "../simulate/agent.ts";
 import { evenLayout } from "../simulate/layout.ts";
 import { simulate, type Simulation } from "../simulate/simulate.ts";
 import { toDataset } from "../simulate/to-dataset.ts";
@@ -36,13 +36,7 @@ export async function replicate(
   const { request, adviser } = plan;
   const { learner, free } = modelOf(request);
   const random = new Random(request.seed, replication);
-  const populations: Record<string, Population> = {};
-  for (const [name, { mean, sd }] of Object.entries(plan.truePriors)) {
-    populations[name] = {
-      mean: mean.location + mean.scale * random.normal(),
-      sd: sd.scale * Math.abs(random.normal()),
-    };
-  }
+  const populations = drawPopulations(plan.truePriors, random);
   const [simulationSeed, fitSeed] = [random.integer(2 ** 32), random.integer(2 ** 32)];
 
   const agent = { learner, values: { ...(request.fixed as Record<string, number>), ...populations } };

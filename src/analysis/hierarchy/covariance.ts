@@ -25,6 +25,15 @@ export function relativeSdSlope(scaled: number): number {
   return 1 / (1 + Math.exp(-ORIGIN - scaled));
 }
 
+/** Row by row, and left to right. `power` is that of 1 - partial² in the prior of its inverse tanh. */
+export function partialsOf(correlated: readonly number[][]): { row: number; column: number; power: number }[] {
+  return correlated.flatMap((set) =>
+    set.flatMap((row, place) =>
+      set.slice(0, place).map((column, level) => ({ row, column, power: LKJ_SHAPE + (set.length - 2 - level) / 2 })),
+    ),
+  );
+}
+
 /**
  * The covariance of some effects, with half-normal SDs and LKJ(2) correlations, in free coordinates: one for each SD,
  * then one for each partial correlation (Lewandowski, Kurowicka and Joe 2009), which are independent under the prior.
@@ -37,8 +46,7 @@ export class Covariance {
 
   readonly #shapes: readonly SdShape[];
   readonly #spreads: number[];
-  /** Row by row, and left to right. `power` is that of 1 - partial² in the prior, its Jacobian included. */
-  readonly #partials: { row: number; column: number; power: number }[];
+  readonly #partials: ReturnType<typeof partialsOf>;
   /** The share of each row's SD that the partials so far leave. */
   readonly #left: Float64Array;
 
@@ -46,11 +54,7 @@ export class Covariance {
   constructor(shapes: readonly SdShape[], correlated: readonly number[][]) {
     this.#shapes = shapes;
     this.#spreads = shapes.map(sdSpread);
-    this.#partials = correlated.flatMap((set) =>
-      set.flatMap((row, place) =>
-        set.slice(0, place).map((column, level) => ({ row, column, power: LKJ_SHAPE + (set.length - 2 - level) / 2 })),
-      ),
-    );
+    this.#partials = partialsOf(correlated);
     this.dimension = shapes.length + this.#partials.length;
     this.sds = new Float64Array(shapes.length);
     this.#left = new Float64Array(shapes.length);

@@ -5,6 +5,7 @@ import {
   parameterNames,
   parameters,
   type ParameterName,
+  type Prior,
 } from "../../../models/parameters.ts";
 import type { Random } from "../../math/random.ts";
 import { InputError } from "../../notices.ts";
@@ -62,4 +63,16 @@ export function participantValues(agent: ModelAgent, participants: number, rando
     values[name] = own;
   }
   return values;
+}
+
+export function drawPopulations(
+  priors: Partial<Record<ParameterName, Prior>>,
+  random: Random,
+): Record<string, Population> {
+  return Object.fromEntries(
+    Object.entries(priors).map(([name, { mean, sd }]) => [
+      name,
+      { mean: mean.location + mean.scale * random.normal(), sd: sd.scale * Math.abs(random.normal()) },
+    ]),
+  );
 }

@@ -2,7 +2,7 @@ import * as tf from "@tensorflow/tfjs";
 import { advise, type Adviser } from "../../../models/adviser.ts";
 import { learners } from "../../../models/learners/index.ts";
 import { standardise, type Task } from "../../../models/task.ts";
-import { NO_ARM } from "../../data/dataset.ts";
+import { NO_ARM, type Dataset } from "../../data/dataset.ts";
 import { loadBackend } from "../../engines/backend.ts";
 import { fixedTensors } from "../../engines/parameter-tensors.ts";
 import { Random } from "../../math/random.ts";
@@ -13,11 +13,18 @@ import { Bandit } from "./bandit.ts";
 import { blocksOf, type Block, type Layout } from "./layout.ts";
 import { chooseByModel, chooseByThompson, learn, oneHot, startMind, type Mind } from "./players.ts";
 
+export type History = Pick<Dataset, "choice" | "reward" | "advice">;
+
 export interface Scenario {
   task: Task;
   layout: Layout;
   adviser?: Adviser;
   agent: Agent;
+  /**
+   * A real log, which the layout repeats any number of times. Advice is shown only where it has some. If it is followed,
+   * the agent's own choices are recorded, but it sees the log's advice, and learns from the log's choices and rewards.
+   */
+  real?: { history: History; isFollowed: boolean };
   seed: number;
 }
 
@@ -42,6 +49,9 @@ export async function simulate(scenario: Scenario, control?: TaskControl): Promi
   const { task, layout, agent, seed } = scenario;
   if (agent === "follow" && !scenario.adviser) {
     throw new InputError("invalid_agent", "A follower needs advice to follow. Add an adviser, with its phi.");
+  }
+  if (typeof agent !== "string" && agent.values.rho !== undefined && !scenario.adviser && !scenario.real) {
+    throw new InputError("invalid_agent", "rho needs advice to act on. Add an adviser, with its phi.");
   }
   const blocks = blocksOf(layout);
   const trials = blocks.reduce((sum, block) => sum + block.length, 0);
@@ -78,32 +88,43 @@ function startAgent(agent: Agent, blocks: Block[], simulation: Simulation): Mind
 
 /** Plays blocks, the longest first, and writes their trials into the simulation. */
 function play(scenario: Scenario, blocks: Block[], simulation: Simulation, onStep: (trials: number) => void): void {
-  const { task, adviser, agent, seed } = scenario;
+  const { task, adviser, agent, seed, real } = scenario;
   const bandits = blocks.map((block) => new Bandit(task, new Random(seed, STREAMS.bandit, block.start)));
   const randoms = blocks.map((block) => new Random(seed, STREAMS.agent, block.start));
   const model = startAgent(agent, blocks, simulation);
   const ideal = adviser || !model ? startMind([blocks.length, task.arms]) : undefined;
   const minds = [model, ideal].filter((mind) => mind !== undefined);
   const none: Int16Array = new Int16Array(blocks.length).fill(NO_ARM);
-  let choice = none;
+  const lastChoice = none.slice();
 
   for (let step = 0; step < blocks[0].length; step++) {
-    let row = 0;
+    const playing = blocks.findLastIndex((block) => step < block.length) + 1;
+    const realTrial = (row: number): number => (blocks[row].start + step) % (real?.history.choice.length ?? 1);
     const beliefs = tf.tidy(() => {
-      const advice = adviser && ideal ? advise(ideal.beliefs, adviser) : none;
-      if (model) choice = chooseByModel(model, { advice, lastChoice: choice }, randoms);
-      else choice = agent === "thompson" && ideal ? chooseByThompson(ideal, randoms) : advice;
+      const advice = adviser && ideal ? advise(ideal.beliefs, adviser) : none.slice();
+      for (let row = 0; real && row < playing; row++) {
+        const shown = real.history.advice[realTrial(row)];
+        if (real.isFollowed || shown === NO_ARM) advice[row] = shown;
+      }
+      let choice: Int16Array = advice.slice();
+      if (model) choice = chooseByModel(model, { advice, lastChoice }, randoms);
+      else if (agent === "thompson" && ideal) choice = chooseByThompson(ideal, randoms);
 
-      const rewards = new Float32Array(blocks.length);
-      for (; row < blocks.length && step < blocks[row].length; row++) {
+      const [rewards, paid] = [new Float32Array(blocks.length), none.slice()];
+      for (let row = 0; row < playing; row++) {
         const trial = blocks[row].start + step;
         simulation.advice[trial] = advice[row];
         simulation.choice[trial] = choice[row];
-        simulation.reward[trial] = bandits[row].pull(choice[row]);
-        rewards[row] = standardise(simulation.reward[trial], task);
+        if (real?.isFollowed) choice[row] = real.history.choice[realTrial(row)];
+        const reward = real?.isFollowed ? real.history.reward[realTrial(row)] : bandits[row].pull(choice[row]);
+        simulation.reward[trial] = reward;
+        if (choice[row] !== NO_ARM) lastChoice[row] = choice[row];
+        if (Number.isNaN(reward)) continue;
+        rewards[row] = standardise(reward, task);
+        paid[row] = choice[row];
       }
-      const chosen = oneHot(choice, task.arms);
-      const outcome = { chosen, rewarded: chosen, reward: tf.tensor2d(rewards, [blocks.length, 1]) };
+      const [chosen, rewarded] = [choice, paid].map((arms) => oneHot(arms, task.arms));
+      const outcome = { chosen, rewarded, reward: tf.tensor2d(rewards, [blocks.length, 1]) };
       return minds.map((mind) => learn(mind, outcome, task));
     });
     minds.forEach((mind, index) => {
@@ -112,6 +133,6 @@ function play(scenario: Scenario, blocks: Block[], simulation: Simulation, onSte
       tf.dispose(Object.values(mind.beliefs).filter((tensor) => !kept.includes(tensor)));
       mind.beliefs = beliefs[index];
     });
-    onStep(row);
+    onStep(playing);
   }
 }

@@ -2,7 +2,7 @@ import multipart from "@fastify/multipart";
 import { z } from "zod";
 import { isZip } from "../../data/formats/zip.ts";
 import { InputError } from "../../notices.ts";
-import { datasetsIn } from "../../store/datasets.ts";
+import { saveDataset } from "../../store/datasets.ts";
 import type { Api, ApiContext } from "../context.ts";
 import { datasetSchema, showDataset } from "../datasets.ts";
 import { problemResponses } from "../problems.ts";
@@ -47,11 +47,10 @@ export async function addUploadRoute(api: Api, { storage, runnerFor }: ApiContex
       const upload = await receiveUpload(request);
       const { files, options, buffer, hint } = upload;
       const reading = runnerFor(workOf(upload))("readUpload", { files, options }, { transfer: [buffer] });
-      const { description, blobs } = await reading.catch((error: unknown) => {
+      const dataset = await reading.catch((error: unknown) => {
         throw hint && error instanceof InputError ? new InputError(error.code, `${error.message} ${hint}`) : error;
       });
-      const createdAt = new Date().toISOString();
-      const record = await datasetsIn(storage.store).create({ createdAt, description }, blobs);
+      const record = await saveDataset(storage.store, dataset);
       return reply.code(201).header("location", `/v1/datasets/${record.id}`).send(showDataset(record));
     },
   );

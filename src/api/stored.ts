@@ -1,11 +1,11 @@
-// Loads what a finished fit left, or says why there is none.
+// Loads a dataset or what a finished job left, or says why there is none.
 import { DATASET_BLOB, datasetsIn } from "../store/datasets.ts";
 import { fitsIn, type FitRecord } from "../store/fits.ts";
 import type { Job } from "../store/job.ts";
 import type { Store } from "../store/store.ts";
-import { notFound, Problem } from "./problems.ts";
+import { notFound, pathOf, Problem } from "./problems.ts";
 
-export function requireSuccess({ id, status, error }: Job, noun: string, path: string): void {
+export function requireSuccess({ id, status, error, kind: noun }: Job): void {
   if (status === "succeeded") return;
   if (status === "failed") throw new Problem(409, `${noun}_failed`, `The ${noun} ${id} failed: ${error?.message}`);
   if (status === "cancelled") {
@@ -14,7 +14,7 @@ export function requireSuccess({ id, status, error }: Job, noun: string, path: s
   throw new Problem(
     409,
     `${noun}_unfinished`,
-    `The ${noun} is still ${status}. Poll GET /v1/${path}/${id} until it succeeds.`,
+    `The ${noun} is still ${status}. Poll GET /v1/${pathOf(noun)}/${id} until it succeeds.`,
   );
 }
 
@@ -28,13 +28,9 @@ export async function loadResults<Name extends string>(
   const fits = fitsIn(store);
   const fit = await fits.get(id);
   if (!fit) throw notFound("fit", id, missingStatus);
-  requireSuccess(fit, "fit", "fits");
-  const blobs = {} as Record<Name, Uint8Array>;
-  for (const name of names) {
-    const blob = await fits.getBlob(id, name);
-    if (!blob) throw notFound("fit", id, missingStatus);
-    blobs[name] = blob;
-  }
+  requireSuccess(fit);
+  const blobs = await fits.getBlobs(id, names);
+  if (!blobs) throw notFound("fit", id, missingStatus);
   return { fit, blobs };
 }
 
@@ -46,4 +42,11 @@ export async function loadDatasetOf(store: Store, fit: FitRecord): Promise<Uint8
     "dataset_deleted",
     `This needs the fit's dataset ${fit.dataset}, which was deleted. Upload it and fit again.`,
   );
+}
+
+export async function loadDataset(store: Store, id: string, missingStatus = 404): Promise<Uint8Array> {
+  const datasets = datasetsIn(store);
+  const dataset = (await datasets.get(id)) && (await datasets.getBlob(id, DATASET_BLOB));
+  if (!dataset) throw notFound("dataset", id, missingStatus);
+  return dataset;
 }

@@ -1,0 +1,128 @@
+// What a predictive check replays: a fit's blocks, and sets of parameter values for them.
+import { z } from "zod";
+import type { Adviser } from "../../../models/adviser.ts";
+import { linkOf, parameters, type ParameterName } from "../../../models/parameters.ts";
+import { NO_ARM, type Dataset } from "../../data/dataset.ts";
+import { Random } from "../../math/random.ts";
+import { InputError } from "../../notices.ts";
+import { checkAdvice, explainsAdvice } from "../advice.ts";
+import { modelOf, type ResolvedFitOptions } from "../fit-options.ts";
+import type { FitResult, FixedValues } from "../fit-result.ts";
+import { fixedByUnit } from "../fixed-values.ts";
+import { drawFromPrior } from "../hierarchy/prior-draws.ts";
+import { blockRanges, selectTrials } from "../model-data.ts";
+import { buildPopulation } from "../population/bandit.ts";
+import { adviserSchema } from "../simulate/request.ts";
+import type { History } from "../simulate/simulate.ts";
+import type { TaskControl } from "../task-runner.ts";
+
+const MOST_SIMULATED_TRIALS = 500_000_000;
+const USE_ONE_STEP = 'or set `mode` to "oneStepAhead"';
+
+export const checkRequestSchema = z.strictObject({
+  fit: z.string().describe("It may still be queued."),
+  draws: z.enum(["posterior", "prior"]).default("posterior"),
+  mode: z
+    .enum(["freeRunning", "oneStepAhead"])
+    .default("freeRunning")
+    .describe("Whether the model plays new blocks by itself, or predicts each choice from the real history."),
+  replicates: z.int().min(200).max(2000).default(200),
+  adviser: adviserSchema.optional().describe("For freeRunning. Default: the one that explains the log's advice."),
+  seed: z.int().min(0).optional(),
+});
+
+export type CheckRequest = z.output<typeof checkRequestSchema> & { seed: number };
+
+export interface CheckInput {
+  dataset: Dataset;
+  fit: ResolvedFitOptions;
+  request: CheckRequest;
+}
+
+/** The blocks with a scored trial, each up to the last of those, end to end. */
+export interface Script extends History {
+  scored: Uint8Array;
+  startsBlock: Uint8Array;
+  blocks: { unit: number; length: number }[];
+}
+
+function refuse(message: string): never {
+  throw new InputError("cannot_check", message);
+}
+
+function scriptOf({ dataset, fit, request }: CheckInput): { script: Script } & ReturnType<typeof buildPopulation> {
+  if (fit.scores === "advice")
+    refuse("This fit explains the advice, and a check simulates choices. Check a fit of the choices.");
+  const selection = selectTrials(dataset, fit);
+  const built = buildPopulation(dataset, selection, fit);
+  const blocks: Script["blocks"] = [];
+  for (const [start, end] of blockRanges(dataset)) {
+    const units = [...new Set(built.unitOfTrial.subarray(start, end))].filter((unit) => unit >= 0);
+    if (units.length > 1)
+      refuse("A check needs each block to have one set of parameters, but a predictor changes within a block.");
+    if (units.length === 1)
+      blocks.push({ unit: units[0], length: selection.seen.subarray(start, end).lastIndexOf(1) + 1 });
+  }
+  const isSeen = (_: number, trial: number): boolean => selection.seen[trial] === 1;
+  const script = {
+    blocks,
+    choice: dataset.choice.filter(isSeen),
+    reward: dataset.reward.filter(isSeen),
+    advice: dataset.advice.filter(isSeen),
+    startsBlock: dataset.startsBlock.filter(isSeen),
+    scored: selection.scored.filter(isSeen),
+  };
+  if (request.mode === "freeRunning" && dataset.forced.filter(isSeen).includes(1)) {
+    refuse(`A free run cannot repeat forced trials. Check a log without them, ${USE_ONE_STEP}.`);
+  }
+  if (script.choice.length * request.replicates > MOST_SIMULATED_TRIALS) {
+    throw new InputError(
+      "too_large",
+      `This passes the limit of ${MOST_SIMULATED_TRIALS} simulated trials. Check a fit of fewer.`,
+    );
+  }
+  return { script, ...built };
+}
+
+/** Refuses what cannot be checked, and fills in the adviser. The fit need not have run. */
+export async function resolveCheck(input: CheckInput, control: TaskControl): Promise<CheckRequest> {
+  const { dataset, fit, request } = input;
+  const { script } = scriptOf(input);
+  if (request.mode === "oneStepAhead" || request.adviser || script.advice.every((arm) => arm === NO_ARM))
+    return request;
+  const check = await checkAdvice({ dataset, where: fit.where, task: fit.task }, control);
+  if (!explainsAdvice(check)) {
+    refuse(
+      `A free run needs the adviser, but no one phi explains this log's advice: at best, ${check.mismatches} of ` +
+        `${check.checked} trials differ. Fit one treatment at a time, give \`adviser\`, ${USE_ONE_STEP}.`,
+    );
+  }
+  return { ...request, adviser: { phi: check.phi } satisfies Adviser };
+}
+
+/** `values` has, for each replicate, each parameter's natural value per unit. */
+export function planCheck(input: CheckInput & Pick<FitResult, "draws" | "fixed">): {
+  script: Script;
+  values: FixedValues[];
+} {
+  const { fit, request, draws } = input;
+  const { script, population } = scriptOf(input);
+  const { design, rows, units } = population;
+  const { free } = modelOf(fit);
+  const fixed = fixedByUnit(input.fixed, design);
+  const total = draws.chains * draws.drawsPerChain;
+  const random = new Random(request.seed);
+  const values = Array.from({ length: request.replicates }, (_, replicate) => {
+    const linked = request.draws === "prior" ? drawFromPrior(design, random) : undefined;
+    const draw = Math.floor(((replicate + 0.5) * total) / request.replicates);
+    const valuesOf = (name: ParameterName, parameter: number): Float64Array =>
+      Float64Array.from(units.keys(), (unit) => {
+        const at = unit * free.length + parameter;
+        const value = linked ? linkOf(name).toNatural(linked[at]) : draws.values[(rows.length + at) * total + draw];
+        // A beta of a million is as greedy as any larger one.
+        return Math.min(value, parameters[name].range[1]);
+      });
+    return { ...fixed, ...Object.fromEntries(free.map((name, parameter) => [name, valuesOf(name, parameter)])) };
+  });
+  return { script, values };
+}

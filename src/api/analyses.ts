@@ -1,0 +1,117 @@
+// Recoveries, predictive checks and studies: queued jobs that end with tables.
+import { z } from "zod";
+import { checkRequestSchema } from "../analysis/checks/plan.ts";
+import { recoveryRequestSchema } from "../analysis/recovery.ts";
+import { tablesSchema } from "../analysis/tables.ts";
+import { quoteSome } from "../notices.ts";
+import { RESULT_BLOB, type AnalysisRecord } from "../store/analyses.ts";
+import { Collection } from "../store/collection.ts";
+import { fitsIn } from "../store/fits.ts";
+import { payloadOf } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+import type { Api, ApiContext } from "./context.ts";
+import { CSV, fileResponse, JSON_TYPE, sendCsv } from "./downloads.ts";
+import { addJobRoutes, titled, type JobKind } from "./job-routes.ts";
+import { notFound, pathOf, Problem, problemResponses } from "./problems.ts";
+import { idParams, jobSchema, showJob } from "./shapes.ts";
+import { requireSuccess } from "./stored.ts";
+import { studyRequestSchema, submitCheck, submitRecovery, submitStudy } from "./submit-analyses.ts";
+
+/** While a job waits for the fits that were made for it, their progress is its own. */
+async function showAnalysis(store: Store, job: AnalysisRecord): Promise<object> {
+  const shown = { ...showJob(job), request: job.request, fits: job.parts?.fits };
+  if (!job.parts || (job.status !== "queued" && job.status !== "running")) return shown;
+  const fits = await Promise.all(job.parts.fits.map((id) => fitsIn(store).get(id)));
+  if (fits.every((fit) => fit?.status === "queued")) return shown;
+  const fraction = fits.reduce((sum, fit) => sum + (fit?.progress.fraction ?? 0), 0) / (fits.length + 0.5);
+  return { ...shown, status: "running", progress: { stage: "fitting", fraction } };
+}
+
+export async function loadAnalysis(
+  store: Store,
+  kind: string,
+  id: string,
+): Promise<{ job: AnalysisRecord; result: Uint8Array }> {
+  const records = new Collection<AnalysisRecord>(store, kind);
+  const job = await records.get(id);
+  if (job) requireSuccess(job);
+  const result = await records.getBlob(id, RESULT_BLOB);
+  if (!job || !result) throw notFound(kind, id);
+  return { job, result };
+}
+
+export function addAnalysis<Request>(
+  api: Api,
+  context: ApiContext,
+  definition: Omit<JobKind<AnalysisRecord, Request>, "show" | "responseSchema">,
+): void {
+  const { kind, requestSchema } = definition;
+  const { store } = context.storage;
+  const responseSchema = jobSchema.extend({
+    request: requestSchema.describe("With its defaults and seed filled in."),
+    fits: z.array(z.string()).optional().describe("The fits that were made for it."),
+  });
+  addJobRoutes(api, context, { ...definition, responseSchema, show: (job) => showAnalysis(store, job) });
+
+  const tags = [pathOf(kind)];
+  api.get(
+    `/${pathOf(kind)}/:id/result`,
+    {
+      schema: {
+        tags,
+        operationId: `get${titled(kind)}Result`,
+        summary: "All its tables",
+        params: idParams,
+        response: { 200: tablesSchema, ...problemResponses },
+      },
+    },
+    async ({ params: { id } }, reply) => {
+      const { result } = await loadAnalysis(store, kind, id);
+      await reply.type(JSON_TYPE).send(payloadOf("json", result) as never);
+    },
+  );
+  api.get(
+    `/${pathOf(kind)}/:id/tables/:name.csv`,
+    {
+      schema: {
+        tags,
+        operationId: `get${titled(kind)}Table`,
+        summary: "One of its tables",
+        params: idParams.extend({ name: z.string() }),
+        response: fileResponse(CSV, "The table."),
+      },
+    },
+    async ({ params: { id, name } }, reply) => {
+      const { result } = await loadAnalysis(store, kind, id);
+      const { frame, names } = await context.runnerFor(result.length)("storedTable", { result, name });
+      if (!frame)
+        throw new Problem(
+          404,
+          "table_not_found",
+          `There is no table ${quoteSome([name])}. There are ${quoteSome(names, 20)}.`,
+        );
+      await sendCsv(reply, `${id}-${name}.csv`, frame);
+    },
+  );
+}
+
+export function addAnalysisRoutes(api: Api, context: ApiContext): void {
+  addAnalysis(api, context, {
+    kind: "recovery",
+    summary: "Queue a parameter or model recovery",
+    requestSchema: recoveryRequestSchema,
+    submit: submitRecovery,
+  });
+  addAnalysis(api, context, {
+    kind: "check",
+    summary: "Queue a predictive check of a fit",
+    requestSchema: checkRequestSchema,
+    submit: submitCheck,
+  });
+  addAnalysis(api, context, {
+    kind: "study",
+    summary: "Queue the analysis of Bao et al. (2022)",
+    requestSchema: studyRequestSchema,
+    submit: submitStudy,
+  });
+}

@@ -1,0 +1,63 @@
+// The task's simulator and its adviser.
+import { adviceCheckRequestSchema, adviceCheckSchema, adviceRequestSchema, adviceSchema } from "../analysis/advice.ts";
+import { simulationRequestSchema } from "../analysis/simulate/request.ts";
+import { seeded } from "../seed.ts";
+import { saveDataset } from "../store/datasets.ts";
+import type { Api, ApiContext } from "./context.ts";
+import { datasetSchema, showDataset } from "./datasets.ts";
+import { problemResponses } from "./problems.ts";
+import { idParams } from "./shapes.ts";
+import { loadDataset } from "./stored.ts";
+
+const tags = ["simulations"];
+
+export function addSimulationRoutes(api: Api, { storage: { store }, runModel, runnerFor }: ApiContext): void {
+  api.post(
+    "/simulations",
+    {
+      schema: {
+        tags,
+        operationId: "createSimulation",
+        summary: "Simulate a study, and store it as a dataset",
+        body: simulationRequestSchema,
+        response: { 201: datasetSchema, ...problemResponses },
+      },
+    },
+    async ({ body }, reply) => {
+      const simulation = seeded(body);
+      const record = await saveDataset(store, await runModel("simulateDataset", simulation), { simulation });
+      return reply.code(201).header("location", `/v1/datasets/${record.id}`).send(showDataset(record));
+    },
+  );
+
+  api.post(
+    "/advice",
+    {
+      schema: {
+        tags,
+        operationId: "getAdvice",
+        summary: "The adviser's next advice, for a running experiment",
+        body: adviceRequestSchema,
+        response: { 200: adviceSchema, ...problemResponses },
+      },
+    },
+    // A participant is waiting, so this must not queue behind a simulation.
+    ({ body }) => runnerFor(0)("nextAdvice", body),
+  );
+
+  api.post(
+    "/datasets/:id/advice-check",
+    {
+      schema: {
+        tags,
+        operationId: "checkAdvice",
+        summary: "Recompute a log's advice, and report mismatches",
+        params: idParams,
+        body: adviceCheckRequestSchema,
+        response: { 200: adviceCheckSchema, ...problemResponses },
+      },
+    },
+    async ({ params, body }) =>
+      runModel("checkStoredAdvice", { ...body, dataset: await loadDataset(store, params.id) }),
+  );
+}

@@ -1,0 +1,32 @@
+import type { EarlierFit } from "../analysis/check-fit.ts";
+import { runFit } from "../analysis/fit.ts";
+import { planFit } from "../analysis/plan-fit.ts";
+import type { FinishedFit } from "../analysis/study/assemble.ts";
+import { studyOptionsSchema, type ResolvedStudy } from "../analysis/study/plan.ts";
+import type { Tables } from "../analysis/tables.ts";
+import type { Progress } from "../analysis/task-runner.ts";
+import type { Dataset } from "../data/dataset.ts";
+import { seeded } from "../seed.ts";
+import { validate } from "../validate.ts";
+import { poolOf, type FitControl } from "./fit-locally.ts";
+
+/** A whole study in this process, one fit after another. */
+export async function studyLocally(
+  dataset: Dataset,
+  given: unknown,
+  { signal, onProgress, threads }: FitControl,
+): Promise<Tables & { request: ResolvedStudy }> {
+  const { run } = poolOf(threads);
+  const plan = await run("planStudy", { dataset, options: seeded(validate(studyOptionsSchema, given)) }, { signal });
+  const earlier: Record<string, EarlierFit> = {};
+  const fits: FinishedFit[] = [];
+  for (const [index, { treatment, role, request, participants, simulated }] of plan.fits.entries()) {
+    const report = ({ fraction }: Progress): void =>
+      onProgress?.({ stage: `${role} of ${treatment}`, fraction: (index + fraction) / plan.fits.length });
+    const planned = planFit({ dataset: simulated ?? dataset, request, earlier });
+    const { summary, loo, pointwise } = await runFit(planned, { run, signal, onProgress: report });
+    earlier[index] = { request, participants, summary };
+    fits.push({ treatment, role, summary, loo: loo.trial, pointwise });
+  }
+  return { request: plan.request, ...(await run("assembleStudy", { ...plan, dataset, fits }, { signal })) };
+}

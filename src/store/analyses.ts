@@ -1,0 +1,35 @@
+// The jobs other than fits. Each ends with tables.
+import type { CheckRequest } from "../analysis/checks/plan.ts";
+import type { RecoveryPlan, RecoveryRequest } from "../analysis/recovery.ts";
+import type { ResolvedStudy, Role, StudyPlan } from "../analysis/study/plan.ts";
+import type { Tables } from "../analysis/tables.ts";
+import { encodeBlob } from "./format.ts";
+import type { Job } from "./job.ts";
+import type { Blobs } from "./store.ts";
+
+export interface AnalysisRecord extends Job {
+  request: object;
+}
+
+export interface RecoveryRecord extends AnalysisRecord {
+  kind: "recovery";
+  request: RecoveryRequest;
+  fits: RecoveryPlan["fits"];
+}
+
+export interface CheckRecord extends AnalysisRecord {
+  kind: "check";
+  request: CheckRequest;
+}
+
+export interface StudyRecord extends AnalysisRecord, Pick<StudyPlan, "advice" | "warnings"> {
+  kind: "study";
+  request: ResolvedStudy & { dataset: string };
+  fits: { id: string; treatment: string; role: Role }[];
+}
+
+export const RESULT_BLOB = "result";
+
+export function encodeTables(tables: Tables): Blobs {
+  return { [RESULT_BLOB]: encodeBlob("json", tables) };
+}

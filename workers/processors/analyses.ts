@@ -1,0 +1,32 @@
+import { runCheck } from "../../src/analysis/checks/predictive.ts";
+import { runRecovery } from "../../src/analysis/recovery.ts";
+import type { CheckRecord, RecoveryRecord, StudyRecord } from "../../src/store/analyses.ts";
+import { looBlob } from "../../src/store/fits.ts";
+import type { Processor } from "./processor.ts";
+import { requireDataset, requireResults } from "./stored.ts";
+
+export const processRecovery: Processor = async (job, context) => {
+  const { request, fits } = job as RecoveryRecord;
+  return context.run("encodeTables", await runRecovery({ request, fits }, context));
+};
+
+export const processCheck: Processor = async (job, context) => {
+  const { store, run, signal } = context;
+  const { request } = job as CheckRecord;
+  const { fit, blobs } = await requireResults(store, request.fit, ["draws", "fixed"]);
+  const dataset = await requireDataset(store, fit.dataset);
+  const plan = await run("planStoredCheck", { dataset, fit: fit.request, request, blobs }, { signal });
+  return run("encodeTables", await runCheck({ ...plan, fit: fit.request, request }, context));
+};
+
+/** Its fits are jobs of their own, which have all succeeded. */
+export const processStudy: Processor = async (job, { store, run, signal }) => {
+  const { request, advice, warnings, fits: planned } = job as StudyRecord;
+  const fits = [];
+  for (const each of planned) {
+    const { blobs } = await requireResults(store, each.id, ["summary", "pointwise", looBlob("trial")]);
+    fits.push({ ...each, blobs: { summary: blobs.summary, pointwise: blobs.pointwise }, loo: blobs[looBlob("trial")] });
+  }
+  const dataset = await requireDataset(store, request.dataset);
+  return run("assembleStoredStudy", { dataset, request, advice, warnings, fits }, { signal });
+};

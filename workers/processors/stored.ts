@@ -1,0 +1,28 @@
+// What a job loads of other items, any of which may have been deleted since it was queued.
+import { InputError } from "../../src/notices.ts";
+import { earlierJobError } from "../../src/queue/jobs.ts";
+import { DATASET_BLOB, datasetsIn } from "../../src/store/datasets.ts";
+import { fitsIn, type FitRecord } from "../../src/store/fits.ts";
+import type { Store } from "../../src/store/store.ts";
+
+export async function requireDataset(store: Store, id: string): Promise<Uint8Array> {
+  const dataset = await datasetsIn(store).getBlob(id, DATASET_BLOB);
+  if (dataset) return dataset;
+  throw new InputError("dataset_deleted", `The dataset ${id} was deleted before this ran. Upload it again.`);
+}
+
+export function fitDeleted(id: string): InputError {
+  const { code, message } = earlierJobError(id, undefined);
+  return new InputError(code, message);
+}
+
+export async function requireResults<Name extends string>(
+  store: Store,
+  id: string,
+  names: readonly Name[],
+): Promise<{ fit: FitRecord; blobs: Record<Name, Uint8Array> }> {
+  const fits = fitsIn(store);
+  const [fit, blobs] = [await fits.get(id), await fits.getBlobs(id, names)];
+  if (!fit || !blobs) throw fitDeleted(id);
+  return { fit, blobs };
+}

@@ -8,6 +8,9 @@ import { condaPrefix, fail, isOnPath } from "../scripts/setup/programs.js";
 export const peerTitles = { numpyro: "NumPyro", stan: "CmdStan" };
 const packages = ["cmdstan=2.39", "cmdstanpy", "numpyro=0.21", "arviz=0.23", "pandas", "scipy"];
 
+/** Benchmarks of one run share a peer's timing. */
+const outputs = new Map();
+
 /** Runs a script of peers/ and returns what it printed. `micromamba run` sets the compiler variables that Stan needs. */
 export function runPython(script, args, { cwd, launcher = [] } = {}) {
   if (!isOnPath("micromamba")) fail("the peers and the simulated study need micromamba on PATH. Install it.");
@@ -29,7 +32,9 @@ export function runPython(script, args, { cwd, launcher = [] } = {}) {
 export function timePeer(peer, studyFile, { chains, warmup, draws }) {
   const core = /^Cpus_allowed_list:\s*(\d+)/m.exec(readFileSync("/proc/self/status", "utf8"))[1];
   const args = [peer, studyFile, String(warmup), String(draws)];
-  const output = runPython("run.py", args, { launcher: ["taskset", "--cpu-list", core] });
+  const key = args.join();
+  if (!outputs.has(key)) outputs.set(key, runPython("run.py", args, { launcher: ["taskset", "--cpu-list", core] }));
+  const output = outputs.get(key);
   const chain = JSON.parse(output.trim().split("\n").at(-1));
   return { chain, seconds: (chain.seconds * chains) / Math.min(chains, availableParallelism()) };
 }

@@ -25,14 +25,25 @@ export class Client {
     return this.#post("/v1/fits", "application/json", JSON.stringify(request));
   }
 
-  /** Polls until the fit ends, then downloads its summary and both kinds of LOO. */
-  async results(id, pollMilliseconds = 50) {
+  async #finish(path, pollMilliseconds = 50) {
     for (;;) {
-      const { status, error } = await this.#request(`/v1/fits/${id}`);
-      if (status === "succeeded") break;
-      if (status !== "queued" && status !== "running") throw new Error(`Fit ${id} ${status}. ${error?.message ?? ""}`);
+      const { status, error } = await this.#request(path);
+      if (status === "succeeded") return;
+      if (status !== "queued" && status !== "running") throw new Error(`${path} ${status}. ${error?.message ?? ""}`);
       await setTimeout(pollMilliseconds);
     }
+  }
+
+  /** Runs one of "studies", "checks" or "recoveries", and downloads its tables. */
+  async analyse(kind, request) {
+    const { id } = await this.#post(`/v1/${kind}`, "application/json", JSON.stringify(request));
+    await this.#finish(`/v1/${kind}/${id}`, 200);
+    return this.#request(`/v1/${kind}/${id}/result`);
+  }
+
+  /** Polls until the fit ends, then downloads its summary and both kinds of LOO. */
+  async results(id, pollMilliseconds) {
+    await this.#finish(`/v1/fits/${id}`, pollMilliseconds);
     const [summary, trial, participant] = await Promise.all(
       ["summary", "loo?unit=trial", "loo?unit=participant"].map((part) => this.#request(`/v1/fits/${id}/${part}`)),
     );

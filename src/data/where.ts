@@ -23,7 +23,9 @@ type Condition = z.infer<typeof conditionSchema>;
 
 /** Every value that a cell matches. */
 function valuesOf(cell: string): Value[] {
-  const truths = [true, false].filter((value) => cell.toLowerCase() === String(value) || cell === String(Number(value)));
+  const truths = [true, false].filter(
+    (value) => cell.toLowerCase() === String(value) || cell === String(Number(value)),
+  );
   return [cell, numberIn(cell), ...truths];
 }
 

@@ -61,9 +61,9 @@ export function clientFor(url) {
   const get = (path) => expecting(200, "GET", path);
 
   /** Polls a fit until it meets a condition or is finished. */
-  async function poll(id, reached = (_fit) => false) {
+  async function poll(id, reached = (_fit) => false, path = "fits") {
     for (;;) {
-      const fit = await get(`/v1/fits/${id}`);
+      const fit = await get(`/v1/${path}/${id}`);
       if (reached(fit) || !["queued", "running"].includes(fit.status)) return fit;
       await delay(10);
     }
@@ -76,6 +76,12 @@ export function clientFor(url) {
     poll,
     upload: async (csv) => (await expecting(201, "POST", "/v1/datasets", csv, "text/csv")).id,
     submit: async (request) => (await expecting(202, "POST", "/v1/fits", request)).id,
+    async analyse(path, request) {
+      const { id } = await expecting(202, "POST", `/v1/${path}`, request);
+      const { status, error } = await poll(id, undefined, path);
+      expect(status, JSON.stringify(error)).toBe("succeeded");
+      return { id, ...(await get(`/v1/${path}/${id}/result`)) };
+    },
     async results(id) {
       const fit = await poll(id);
       expect(fit.status, JSON.stringify(fit.error)).toBe("succeeded");

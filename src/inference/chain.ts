@@ -43,6 +43,7 @@ export function createChain(options: ChainOptions): Chain {
     step(): DrawInfo {
       // While the metric is poor, most steps would be split.
       if (tuning.metricIsFinal) nuts.mostParts = MOST_PARTS;
+      nuts.leastDepth = Math.min(tuning.leastDepth, maxTreeDepth);
       const info = nuts.transition(tuning.stepSize, maxTreeDepth, tuning.sufficientDuration);
       if (jump) {
         const { current } = nuts;

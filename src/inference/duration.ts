@@ -22,3 +22,44 @@ export function sufficientDuration(durations: number[], widestSpread: number): n
     Number.isFinite(widestSpread);
   return isIsotropic ? SUFFICIENT_SHARE * Math.PI * widestSpread : Infinity;
 }
+
+/** Warm-up's estimate of an autocorrelation from fewer draws is too noisy to act on. */
+const FEWEST_FOR_LAG = 100;
+const SLOW_AUTOCORRELATION = 0.5;
+
+/**
+ * Among hundreds of quick directions, a trajectory turns long before it has crossed one slow one, such as that of a
+ * population's SD with few trials a person. Twice the length then gives about four times the effective draws.
+ */
+export class SlowDirectionWatch {
+  private readonly last: Float64Array;
+  private readonly origin: Float64Array;
+  private readonly sums: Float64Array;
+  private readonly squares: Float64Array;
+  private readonly squaredMoves: Float64Array;
+  private draws = 0;
+  private depths = 0;
+
+  constructor(start: Float64Array) {
+    [this.last, this.origin] = [start.slice(), start.slice()];
+    [this.sums, this.squares, this.squaredMoves] = [0, 1, 2].map(() => new Float64Array(start.length));
+  }
+
+  add(position: Float64Array, treeDepth: number): void {
+    this.draws++;
+    this.depths += treeDepth;
+    position.forEach((value, i) => {
+      this.sums[i] += value - this.origin[i];
+      this.squares[i] += (value - this.origin[i]) ** 2;
+      this.squaredMoves[i] += (value - this.last[i]) ** 2;
+      this.last[i] = value;
+    });
+  }
+
+  /** The depth below which U-turns should be ignored. It is fixed before sampling, so the target stays invariant. */
+  leastDepth(): number {
+    const isSlow = (moves: number, i: number): boolean =>
+      1 - moves / (2 * (this.squares[i] - this.sums[i] ** 2 / this.draws)) > SLOW_AUTOCORRELATION;
+    return this.draws >= FEWEST_FOR_LAG && this.squaredMoves.some(isSlow) ? Math.round(this.depths / this.draws) + 1 : 0;
+  }
+}

@@ -44,6 +44,8 @@ export class Nuts {
   worstEnergyError = 0;
   /** The most that a step is split into. */
   mostParts = 1;
+  /** A tree of less than this depth is never taken to have turned, or to be long enough. */
+  leastDepth = 0;
 
   private readonly hamiltonian: Hamiltonian;
   private readonly random: Random;
@@ -79,7 +81,7 @@ export class Nuts {
       }
       outcome = this.build(1, depth, trajectory.last, step);
       if (outcome === "ok") outcome = this.merge(0, ++depth);
-      longEnough = this.steps * stepSize >= sufficientDuration;
+      longEnough = depth >= this.leastDepth && this.steps * stepSize >= sufficientDuration;
     }
     this.current = trajectory.sample;
     return {
@@ -131,7 +133,7 @@ export class Nuts {
   private merge(slot: number, depth: number): Outcome {
     const tree = this.trees[slot];
     const addition = this.trees[slot + 1];
-    const turning = hasTurned(tree, addition, depth);
+    const turning = hasTurned(tree, addition, depth) && depth >= this.leastDepth;
 
     const logRatio = addition.logWeight - tree.logWeight;
     const ratio = Math.exp(logRatio);

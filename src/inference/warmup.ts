@@ -1,6 +1,6 @@
 // The warm-up schedule: growing windows that each renew the metric, then the step size alone.
 import type { Random } from "../math/random.ts";
-import { sufficientDuration } from "./duration.ts";
+import { SlowDirectionWatch, sufficientDuration } from "./duration.ts";
 import type { Hamiltonian, Point } from "./hamiltonian.ts";
 import { MetricWindow } from "./metric.ts";
 import type { DrawInfo } from "./nuts.ts";
@@ -50,12 +50,14 @@ export interface WarmupOptions {
 
 export class Warmup {
   sufficientDuration = Infinity;
+  leastDepth = 0;
 
   private readonly options: WarmupOptions;
   private readonly windowEnds: number[];
   private readonly metricEnd: number;
   private draws = 0;
   private window: MetricWindow;
+  private watch: SlowDirectionWatch | undefined;
   private durations: number[] = [];
   private averaging: DualAveraging;
   private stepCeiling = Infinity;
@@ -90,7 +92,11 @@ export class Warmup {
     if (metricIsFinal && worstEnergyError > ALARMING_ENERGY_ERROR) this.backOff();
     this.averaging.update(info.acceptRate);
     this.draws++;
-    if (metricIsFinal) return;
+    if (metricIsFinal) {
+      (this.watch ??= new SlowDirectionWatch(draw.position)).add(draw.position, info.treeDepth);
+      if (this.finished) this.leastDepth = this.watch.leastDepth();
+      return;
+    }
     this.window.add(draw);
     this.durations.push(info.duration);
     if (this.windowEnds.includes(this.draws)) this.closeWindow(draw);

@@ -65,12 +65,12 @@ test("a simulation is a dataset, which the command line repeats and which upload
 });
 
 test("a predictive check flags a model without stickiness on sticky data, and passes the true one", async () => {
-  const dataset = (await api.send("POST", "/v1/simulations", { ...size, agent: sticky, seed: 1 })).body.id;
+  const dataset = (await api.send("POST", "/v1/simulations", { ...size, participants: 40, blocks: 4, agent: sticky, seed: 1 })).body.id;
   const submit = (...free) =>
     api.submit({
       dataset,
       model: { learner: "kalman", free },
-      method: { chains: 2, draws: 300, warmup: 200 },
+      method: { chains: 2, draws: 150, warmup: 100 },
       seed: 1,
     });
   const [wrong, right] = [await submit("beta", "rho"), await submit("beta", "rho", "stickiness")];

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { withService } from "../examples/service.js";
 import { cpuSeconds, peakMegabytes } from "./usage.js";
 
-async function timeFit({ client, pid }, log, request) {
+async function timeFit({ client, pid }, log, request, kind) {
   const [began, cpuBefore] = [performance.now(), cpuSeconds(pid)];
-  const dataset = await client.upload(log);
+  const dataset = await client.upload(log, kind);
   const uploaded = performance.now();
   const fit = await client.startFit({ dataset: dataset.id, ...request });
   const { summary, loo } = await client.results(fit.id, 20);
@@ -30,10 +30,10 @@ export function withWarmService(work) {
 }
 
 /** Times each request in turn, from the POST of the log to the downloaded summary and LOO. */
-export function timeFits(log, requests) {
+export function timeFits(log, requests, kind) {
   return withWarmService(async (service) => {
     const runs = [];
-    for (const request of requests) runs.push(await timeFit(service, log, request));
+    for (const request of requests) runs.push(await timeFit(service, log, request, kind));
     return { runs, megabytes: peakMegabytes(service.pid) };
   });
 }

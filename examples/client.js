@@ -17,8 +17,8 @@ export class Client {
     return this.#request(path, { method: "POST", headers: { "content-type": type }, body });
   }
 
-  upload(csv) {
-    return this.#post("/v1/datasets", "text/csv", csv);
+  upload(csv, kind = "bandit") {
+    return this.#post(`/v1/datasets?kind=${kind}`, "text/csv", csv);
   }
 
   startFit(request) {

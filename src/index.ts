@@ -1,9 +1,9 @@
 // The package's public interface. Whatever is exported here stays in every later release.
 import type { ParameterName } from "../models/parameters.ts";
 import { compareFits, type Comparison } from "./analysis/compare.ts";
-import type { FitOptions as RequestOptions, ResolvedFitOptions } from "./analysis/fit-options.ts";
 import type { Draws, Loo, LooUnit, Pointwise, Summary } from "./analysis/fit-result.ts";
-import type { Dataset as Trials } from "./data/dataset.ts";
+import type { RequestInput, ResolvedRequest } from "./analysis/request.ts";
+import type { AnyDataset as Trials } from "./data/dataset.ts";
 import { describeDataset, type DatasetDescription } from "./data/describe.ts";
 import { datasetFromRows } from "./data/read-dataset.ts";
 import { readOptionsSchema, type ReadOptions } from "./data/read-options.ts";
@@ -25,13 +25,13 @@ export type Dataset = Readonly<DatasetDescription>;
 type Fixed = number | Record<string, number> | { fromFit: Pick<Fit, "request" | "summary"> };
 
 /** The body of `POST /v1/fits`, less `dataset`, and with an earlier result itself in `fromFit`. */
-export interface FitOptions extends Omit<RequestOptions, "fixed"> {
+export interface FitOptions extends Omit<RequestInput, "fixed"> {
   fixed?: Partial<Record<ParameterName, Fixed>>;
 }
 
 export interface Fit {
   /** The options with every default and the seed filled in. Given to `fit` again, they repeat the fit. */
-  request: Omit<ResolvedFitOptions, "fixed"> & { fixed: Partial<Record<ParameterName, Fixed>> };
+  request: Omit<ResolvedRequest, "fixed"> & { fixed: Partial<Record<ParameterName, Fixed>> };
   summary: Summary;
   loo: Record<LooUnit, Loo>;
   draws: Draws;

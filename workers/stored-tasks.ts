@@ -1,14 +1,14 @@
 // Thin steps that take and give stored bytes, so that parsing and encoding stay off the API's and the worker's own thread.
 import { checkAdvice } from "../src/analysis/advice.ts";
-import { checkFit, type CheckedFit } from "../src/analysis/check-fit.ts";
+import { checkRequest, planRequest, type AnyPlan, type CheckedRequest } from "../src/analysis/any-fit.ts";
 import { planCheck, resolveCheck, type CheckInput } from "../src/analysis/checks/plan.ts";
 import { compareFits, type Comparison } from "../src/analysis/compare.ts";
 import { datasetFrame } from "../src/analysis/dataset-frame.ts";
-import type { ParsedFitOptions, ResolvedFitOptions } from "../src/analysis/fit-options.ts";
-import type { FitResult, Loo, LooUnit } from "../src/analysis/fit-result.ts";
+import { analyseDelegation, readDelegation, type DelegationOptions } from "../src/analysis/delegation/statistics.ts";
+import type { Loo, LooUnit } from "../src/analysis/fit-result.ts";
 import { frameOfRows, type Frame } from "../src/analysis/frame.ts";
 import { measureDataset } from "../src/analysis/measures.ts";
-import { planFit } from "../src/analysis/plan-fit.ts";
+import type { ParsedRequest, ResolvedRequest } from "../src/analysis/request.ts";
 import { priorSensitivity, type Sensitivity } from "../src/analysis/sensitivity.ts";
 import { scenarioOf, type SimulationRequest } from "../src/analysis/simulate/request.ts";
 import { simulate } from "../src/analysis/simulate/simulate.ts";
@@ -18,7 +18,7 @@ import { planStudy, type StudyFit, type StudyOptions, type StudyPlan } from "../
 import type { Tables } from "../src/analysis/tables.ts";
 import type { TaskControl } from "../src/analysis/task-runner.ts";
 import { trialValues } from "../src/analysis/trial-values.ts";
-import type { Dataset } from "../src/data/dataset.ts";
+import { requireKind, type AnyDataset, type Dataset } from "../src/data/dataset.ts";
 import { describeDataset } from "../src/data/describe.ts";
 import { readDataset, type InputFile } from "../src/data/read-dataset.ts";
 import type { ReadOptions } from "../src/data/read-options.ts";
@@ -37,23 +37,15 @@ import type { Blobs } from "../src/store/store.ts";
 type Stored<Input> = Omit<Input, "dataset"> & { dataset: Uint8Array };
 type Results<Name extends ResultName> = { blobs: Record<Name, Uint8Array> };
 
-/** The same task, given its dataset as it is stored. */
+/** The same task, given its bandit log as it is stored. */
 function onStored<Input extends { dataset: Dataset }, Output>(
   task: (input: Input, control: TaskControl) => Output,
 ): (input: Stored<Input>, control: TaskControl) => Output {
-  return (input, control) => task({ ...input, dataset: decodeDataset(input.dataset) } as Input, control);
+  return (input, control) =>
+    task({ ...input, dataset: requireKind(decodeDataset(input.dataset), "bandit") } as Input, control);
 }
 
-/** The same, given some results of a fit as they are stored too. */
-function onResults<Name extends ResultName, Input extends { dataset: Dataset }, Output>(
-  task: (input: Input & Pick<FitResult, Name>, control: TaskControl) => Output,
-): (input: Stored<Input & Results<Name>>, control: TaskControl) => Output {
-  return onStored((input: Input & Results<Name>, control) =>
-    task({ ...input, ...decodeResults(input.blobs) }, control),
-  );
-}
-
-function encoded(dataset: Dataset): EncodedDataset {
+function encoded(dataset: AnyDataset): EncodedDataset {
   return { description: describeDataset(dataset), blobs: encodeDataset(dataset) };
 }
 
@@ -65,7 +57,25 @@ async function simulateDataset(request: SimulationRequest, control: TaskControl)
   return encoded(await toDataset(await simulate(scenarioOf(request), control)));
 }
 
-type WithEarlier<Input> = Input & { dataset: Dataset; earlier: StoredEarlierFits };
+type WithEarlier<Input> = Stored<Input> & { earlier: StoredEarlierFits };
+
+function decoded<Input>({
+  dataset,
+  earlier,
+  ...rest
+}: WithEarlier<Input>): typeof rest & Pick<Parameters<typeof planRequest>[0], "dataset" | "earlier"> {
+  return { ...rest, dataset: decodeDataset(dataset), earlier: decodeEarlierFits(earlier) };
+}
+
+export interface StoredDelegation {
+  stated?: Uint8Array;
+  revealed?: Uint8Array;
+  options: DelegationOptions;
+}
+
+function decodedDelegation({ stated, revealed, options }: StoredDelegation): Parameters<typeof analyseDelegation>[0] {
+  return { stated: stated && decodeDataset(stated), revealed: revealed && decodeDataset(revealed), options };
+}
 
 function compareStoredFits(input: {
   fits: { name: string; pointwise: Uint8Array; loo: Uint8Array }[];
@@ -107,25 +117,28 @@ function storedTable({ result, name }: { result: Uint8Array; name: string }): { 
 export const storedTasks = {
   readUpload,
   simulateDataset,
-  checkStoredFit: onStored((input: WithEarlier<{ options: ParsedFitOptions & { seed: number } }>): CheckedFit =>
-    checkFit({ ...input, earlier: decodeEarlierFits(input.earlier) }),
-  ),
-  planStoredFit: onStored((input: WithEarlier<{ request: ResolvedFitOptions }>) =>
-    planFit({ ...input, earlier: decodeEarlierFits(input.earlier) }),
-  ),
+  checkStoredFit: (input: WithEarlier<{ options: ParsedRequest }>): CheckedRequest =>
+    checkRequest(decoded<{ options: ParsedRequest }>(input)),
+  planStoredFit: (input: WithEarlier<{ request: ResolvedRequest }>): AnyPlan =>
+    planRequest(decoded<{ request: ResolvedRequest }>(input)),
+  checkStoredDelegation: (input: StoredDelegation): void => void readDelegation(decodedDelegation(input)),
+  analyseStoredDelegation: (input: StoredDelegation): Blobs =>
+    encodeTables(analyseDelegation(decodedDelegation(input))),
   encodeFitResult,
   compareStoredFits,
-  storedTrialValues: onResults<
-    "summary" | "pointwise" | "fixed",
-    { dataset: Dataset; request: ResolvedFitOptions },
-    Promise<Frame>
-  >(trialValues),
+  storedTrialValues: (
+    input: Stored<{ request: ResolvedRequest }> & Results<"summary" | "pointwise" | "fixed">,
+    control: TaskControl,
+  ): Promise<Frame> =>
+    trialValues({ ...input, ...decodeResults(input.blobs), dataset: decodeDataset(input.dataset) }, control),
   storedSensitivity: (blobs: Results<"draws">["blobs"]): Sensitivity => priorSensitivity(decodeResults(blobs).draws),
   storedDatasetFrame: (dataset: Uint8Array): Frame => datasetFrame(decodeDataset(dataset)),
   measureStored: onStored(measureDataset),
   checkStoredAdvice: onStored(checkAdvice),
   resolveStoredCheck: onStored(resolveCheck),
-  planStoredCheck: onResults<"draws" | "fixed", CheckInput, ReturnType<typeof planCheck>>(planCheck),
+  planStoredCheck: onStored((input: CheckInput & Results<"draws" | "fixed">) =>
+    planCheck({ ...input, ...decodeResults(input.blobs) }),
+  ),
   planStoredStudy: onStored(planEncodedStudy),
   assembleStoredStudy: onStored(assembleEncodedStudy),
   encodeTables,

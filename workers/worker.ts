@@ -6,13 +6,19 @@ import { defaultWorkers, type Settings } from "../src/settings.ts";
 import { prefixOf } from "../src/store/ids.ts";
 import { createPool } from "./pool.ts";
 import { startInSteps, type Running } from "./process.ts";
-import { processCheck, processRecovery, processStudy } from "./processors/analyses.ts";
+import { processCheck, processDelegation, processRecovery, processStudy } from "./processors/analyses.ts";
 import { processFit } from "./processors/fit.ts";
 import type { Processor } from "./processors/processor.ts";
 import { runJob } from "./run-job.ts";
 
 const processors = new Map<string, Processor>(
-  Object.entries({ fit: processFit, recovery: processRecovery, check: processCheck, study: processStudy }),
+  Object.entries({
+    fit: processFit,
+    recovery: processRecovery,
+    check: processCheck,
+    study: processStudy,
+    delegation: processDelegation,
+  }),
 );
 
 /** Runs jobs from a queue until closed. A job that is then running goes back to the queue. */

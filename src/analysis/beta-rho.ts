@@ -6,7 +6,10 @@ import type { FitPlan } from "./plan-fit.ts";
 const FACTORS = ["beta", "rho"] as const;
 
 /** One per unit, then their average; or none, if the product does not vary. */
-export function betaRhoSeries({ data: { free, fixed }, population: { rows, units } }: FitPlan): Series[] {
+export function betaRhoSeries({ model, population: { rows, units } }: FitPlan): Series[] {
+  // In a bet, rho is in logits already.
+  if (model.engine === "closedForm") return [];
+  const { free, fixed } = model.data;
   const varying = FACTORS.filter((name) => free.includes(name));
   if (varying.length === 0 || !(free.includes("rho") || fixed.rho)) return [];
   const terms = units.map((_, unit) => ({

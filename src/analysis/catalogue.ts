@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { otherPresets } from "../../models/delegation.ts";
 import { learnerNames, learners } from "../../models/learners/index.ts";
 import { parameterNames, parameters } from "../../models/parameters.ts";
 import { presetNames, presets } from "../../models/presets.ts";
@@ -24,7 +25,13 @@ export const catalogueSchema = z.object({
       priors: z.object({ default: priorSchema, paper: priorSchema }),
     }),
   ),
-  presets: z.array(named.extend({ learner: z.string(), free: z.array(z.string()) })),
+  presets: z.array(
+    named.extend({
+      kind: z.string().describe("Of the dataset that it needs."),
+      learner: z.string().optional(),
+      free: z.array(z.string()).optional(),
+    }),
+  ),
   task: z.record(z.string(), z.number()).describe("The default task settings."),
 });
 
@@ -44,7 +51,10 @@ export function describeModels(): z.infer<typeof catalogueSchema> {
         priors: { default: priors.default, paper: priors.paper ?? priors.default },
       };
     }),
-    presets: presetNames.map((name) => ({ name, ...presets[name] })),
+    presets: [
+      ...presetNames.map((name) => ({ name, kind: "bandit", ...presets[name] })),
+      ...Object.entries(otherPresets).map(([name, preset]) => ({ name, ...preset })),
+    ],
     task: defaultTask,
   };
 }

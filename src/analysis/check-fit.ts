@@ -3,10 +3,10 @@ import { defaultTask, type Task } from "../../models/task.ts";
 import { type Dataset } from "../data/dataset.ts";
 import { InputError, quoteSome, type Notice } from "../notices.ts";
 import { checkModel, chooseEngine } from "./check-model.ts";
-import { modelOf, type ParsedFitOptions, type ResolvedFitOptions } from "./fit-options.ts";
+import { modelOf, type GivenPrior, type ParsedFitOptions, type ResolvedFitOptions } from "./fit-options.ts";
 import { checkFixed, type EarlierFits } from "./fixed-values.ts";
 import { checkIdentified } from "./identification.ts";
-import { resolveMethod } from "./method.ts";
+import { resolveMethod, type Method } from "./method.ts";
 import { selectTrials, type Selection } from "./model-data.ts";
 import { buildPopulation } from "./population/bandit.ts";
 import type { Population } from "./population/population.ts";
@@ -95,27 +95,25 @@ export function resolveTask(dataset: Pick<Dataset, "arms">, { task }: Pick<Parse
   };
 }
 
+export function resolvePrior(usual: Prior, { mean, sd }: GivenPrior = {}): Prior {
+  return {
+    mean: { family: "normal", location: mean?.location ?? usual.mean.location, scale: mean?.scale ?? usual.mean.scale },
+    sd: { family: "halfNormal", scale: sd?.scale ?? usual.sd.scale },
+  };
+}
+
 function resolvePriors(options: ParsedFitOptions): Partial<Record<ParameterName, Prior>> {
   const resolve = (name: ParameterName): Prior => {
     const { priors, isInPoints } = parameters[name];
     const base = (options.priors === "paper" && priors.paper) || priors.default;
     const shift = isInPoints ? Math.log((options.task.priorSd ?? defaultTask.priorSd) / defaultTask.priorSd) : 0;
-    const { mean, sd } = (typeof options.priors === "object" && options.priors[name]) || {};
-    return {
-      mean: {
-        family: "normal",
-        location: mean?.location ?? base.mean.location + shift,
-        scale: mean?.scale ?? base.mean.scale,
-      },
-      sd: { family: "halfNormal", scale: sd?.scale ?? base.sd.scale },
-    };
+    const usual = { ...base, mean: { ...base.mean, location: base.mean.location + shift } };
+    return resolvePrior(usual, typeof options.priors === "object" ? options.priors[name] : undefined);
   };
   return Object.fromEntries(modelOf(options).free.map((name) => [name, resolve(name)]));
 }
 
-function checkSize(request: ResolvedFitOptions, selection: Selection, { rows, units, design }: Population): void {
-  const variables = rows.length + units.length * design.parameters;
-  const { chains, draws } = request.method;
+export function checkDraws({ chains, draws }: Method, variables: number): void {
   if (variables * chains * draws > MOST_STORED_DRAWS) {
     throw new InputError(
       "too_many_draws",
@@ -123,6 +121,10 @@ function checkSize(request: ResolvedFitOptions, selection: Selection, { rows, un
         `Set method.draws to at most ${Math.floor(MOST_STORED_DRAWS / variables / chains)}.`,
     );
   }
+}
+
+function checkSize(request: ResolvedFitOptions, selection: Selection, { rows, units, design }: Population): void {
+  checkDraws(request.method, rows.length + units.length * design.parameters);
   const scored = selection.scored.reduce((sum, each) => sum + each, 0);
   if (scored * request.task.arms > MOST_TRIALS_TIMES_ARMS) {
     throw new InputError(

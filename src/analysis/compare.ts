@@ -51,6 +51,10 @@ function refuse(first: Candidate, other: Candidate, difference: string): never {
 /** A fit's held-out values per participant, in the order of the first fit's. */
 function align(first: Candidate, other: Candidate, unit: LooUnit): Float64Array[] {
   const { participants, scored, trialElpd, participantElpd } = other.pointwise;
+  if (participants.length === 0 || first.pointwise.participants.length === 0) {
+    if (scored[0].hash !== first.pointwise.scored[0].hash) refuse(first, other, "their rows or outcomes differ");
+    return [unit === "trial" ? trialElpd : participantElpd];
+  }
   let end = 0;
   const byId = new Map(participants.map((id, index) => [id, { index, end: (end += scored[index].count) }]));
   const wanted = new Set(first.pointwise.participants);
@@ -104,7 +108,7 @@ export function compareFits({ fits, unit }: { fits: Candidate[]; unit: LooUnit }
       weight: weights[rank],
     };
   });
-  const counts = { unit, observations: best.values.length, participants: best.totals.length };
+  const counts = { unit, observations: best.values.length, participants: best.pointwise.participants.length };
   return { ...counts, rows, warnings: warningsFor(fits, rows, counts) };
 }
 

@@ -1,5 +1,5 @@
 // A dataset as a table.
-import { fileOfRow, type Dataset } from "../data/dataset.ts";
+import { fileOfRow, type AnyDataset, type Dataset } from "../data/dataset.ts";
 import type { Frame, FrameColumn } from "./frame.ts";
 
 /** In the dataset's order. Where no one column holds the block or the trial, they are counted from 1. */
@@ -54,7 +54,8 @@ export function originFrame({ origin }: Pick<Dataset, "origin">): Frame {
 }
 
 /** The canonical columns, then the log's others. It can be uploaded as it is. */
-export function datasetFrame(dataset: Dataset): Frame {
+export function datasetFrame(dataset: AnyDataset): Frame {
+  if (dataset.kind !== "bandit") return dataset.columns;
   const canonical = canonicalFrame(dataset);
   return [...canonical, ...dataset.columns.filter((column) => !canonical.some(({ name }) => name === column.name))];
 }

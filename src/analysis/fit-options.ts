@@ -10,9 +10,8 @@ import { textRecord } from "../text-record.ts";
 const parameterName = z.enum(parameterNames);
 const points = z.number().min(-1e12).max(1e12);
 const positivePoints = z.number().min(1e-12).max(1e12);
-const priorScale = z.number().min(1e-4).max(1e3);
 
-const formulaSchema = z.string().max(2000);
+export const formulaSchema = z.string().max(2000);
 
 export const taskSchema = z.strictObject({
   arms: z.int().min(2).max(1000).optional().describe("Default: the number in the dataset."),
@@ -24,16 +23,18 @@ export const taskSchema = z.strictObject({
   decayCentre: points.optional().describe("Default: priorMean."),
 });
 
-const priorSchema = z.strictObject({
-  mean: z
-    .strictObject({
-      family: z.literal("normal").optional(),
-      location: z.number().min(-1e3).max(1e3).optional(),
-      scale: priorScale.optional(),
-    })
-    .optional(),
-  sd: z.strictObject({ family: z.literal("halfNormal").optional(), scale: priorScale.optional() }).optional(),
-});
+function priorWithin(smallest: number, largest: number): z.ZodType<GivenPrior, GivenPrior> {
+  const scale = z.number().min(smallest).max(largest).optional();
+  const location = z.number().min(-largest).max(largest).optional();
+  return z.strictObject({
+    mean: z.strictObject({ family: z.literal("normal").optional(), location, scale }).optional(),
+    sd: z.strictObject({ family: z.literal("halfNormal").optional(), scale }).optional(),
+  });
+}
+
+export const priorSchema = priorWithin(1e-4, 1e3);
+/** An outcome may have any units. */
+export const outcomePriorSchema = priorWithin(1e-15, 1e16);
 
 const fixedSchema = z.union([
   z.number(),
@@ -41,12 +42,11 @@ const fixedSchema = z.union([
   textRecord(z.number()).describe("A value per participant ID."),
 ]);
 
-/** A fit request, less its dataset. */
+export const ownModelSchema = z.strictObject({ learner: z.enum(learnerNames), free: z.array(parameterName) });
+
+/** A request to fit bandit choices, less its dataset. */
 export const fitOptionsSchema = z.strictObject({
-  model: z.union([
-    z.enum(presetNames),
-    z.strictObject({ learner: z.enum(learnerNames), free: z.array(parameterName) }),
-  ]),
+  model: z.union([z.enum(presetNames), ownModelSchema]),
   where: whereSchema.default({}).describe("The trials to score. The learner sees whole blocks regardless."),
   fixed: z.partialRecord(parameterName, fixedSchema).default({}).describe("On the natural scale."),
   task: taskSchema.default({}),
@@ -74,7 +74,11 @@ export const fitOptionsSchema = z.strictObject({
   seed: z.int().min(0).optional().describe("Default: a random one, which the fit's `request` shows."),
 });
 
-export type FitOptions = z.input<typeof fitOptionsSchema>;
+export interface GivenPrior {
+  mean?: Partial<Prior["mean"]>;
+  sd?: Partial<Prior["sd"]>;
+}
+
 export type ParsedFitOptions = z.output<typeof fitOptionsSchema>;
 
 /** Options with every default filled in. Sent again, they repeat the fit. */

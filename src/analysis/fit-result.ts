@@ -40,6 +40,10 @@ export const summarySchema = z.object({
   participants: z
     .array(z.object({ ...unitShape, parameter: z.string(), ...estimateSchema.shape }))
     .describe("On the natural scale."),
+  groups: z
+    .array(z.object({ group: z.string(), level: z.string(), term: z.string(), ...estimateSchema.shape }))
+    .optional()
+    .describe("In a regression: each level's departure from the population."),
   units: z.record(z.string(), z.string()).describe("The unit of each parameter, on its natural scale."),
   betaPerPoint: z
     .object({
@@ -92,7 +96,7 @@ export const summarySchema = z.object({
   warnings: z.array(noticeSchema),
   engine: z.object({
     name: z.string(),
-    backend: z.string().describe("`tfjs-node`, `tfjs-wasm` or `wasm-simd`."),
+    backend: z.string().describe("`tfjs-node`, `tfjs-wasm`, `wasm-simd` or `javascript`."),
     tableError: z
       .number()
       .optional()
@@ -129,8 +133,11 @@ export interface PopulationVariable {
   participant?: undefined;
 }
 
+/** Of the population; or a participant's value; or in a regression, the effect of one level of a grouping. */
 export type Variable =
-  PopulationVariable | { parameter: string; participant: string; term?: string; statistic?: undefined };
+  | PopulationVariable
+  | { parameter: string; participant: string; term?: string; statistic?: undefined }
+  | { parameter: string; group: string; level: string; term: string; statistic?: undefined; participant?: undefined };
 
 /** A value per participant of the fit, on the natural scale. */
 export type FixedValues = Partial<Record<ParameterName, Float64Array>>;

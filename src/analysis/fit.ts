@@ -14,7 +14,7 @@ import { summarise, summariseEvaluation } from "./summarise.ts";
 
 /** Coordinates a fit. All heavy work goes through `context.run`. */
 export async function runFit(plan: FitPlan, context: JobContext): Promise<FitResult> {
-  if (plan.data.free.length === 0) return evaluate(plan, context);
+  if (plan.model.data.free.length === 0) return evaluate(plan, context);
   const sampled = await samplePosterior(plan, context);
   const { draws } = sampled;
   const { method } = plan.request;
@@ -94,6 +94,9 @@ function withEngine(
         "Check that `task`, `fixed` and `priors` suit the data.",
     });
   }
-  const engine = { name: model.engine, backend: backend?.name ?? "wasm-simd" };
+  const engine = {
+    name: model.engine,
+    backend: backend?.name ?? (model.engine === "simd" ? "wasm-simd" : "javascript"),
+  };
   return { ...summary, warnings, engine: tableError === undefined ? engine : { ...engine, tableError } };
 }

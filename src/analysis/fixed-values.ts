@@ -3,10 +3,11 @@ import { InputError, quoteSome, type Notice } from "../notices.ts";
 import { modelOf, sourceFitOf, type ResolvedFitOptions } from "./fit-options.ts";
 import type { FixedValues, Summary } from "./fit-result.ts";
 import { unitsOf, type Design } from "./hierarchy/design.ts";
+import { banditOptions, familyOf, type ResolvedRequest } from "./request.ts";
 
 /** A fit that `fromFit` names. It has no summary until it succeeds. */
 export interface EarlierFit {
-  request: ResolvedFitOptions;
+  request: ResolvedRequest;
   participants: string[];
   summary?: Summary;
 }
@@ -32,7 +33,7 @@ function checkRange(name: ParameterName, value: number, field: string): void {
 }
 
 function checkSource(name: ParameterName, id: string, source: EarlierFit, request: ResolvedFitOptions): void {
-  if (!modelOf(source.request).free.includes(name)) {
+  if (familyOf(source.request) !== "bandit" || !modelOf(banditOptions(source.request)).free.includes(name)) {
     throw new InputError(
       "fixed_not_estimated",
       `The fit ${id} does not estimate ${name}. Name one in which it is free.`,

@@ -1,5 +1,5 @@
+import { parameterNames, parameters } from "../../models/parameters.ts";
 import type { Dataset } from "../data/dataset.ts";
-import type { ModelData } from "../engines/engine.ts";
 import { checkSelection, type CheckedFit } from "./check-fit.ts";
 import { chooseEngine } from "./check-model.ts";
 import { modelOf, type ResolvedFitOptions } from "./fit-options.ts";
@@ -8,12 +8,14 @@ import { fixedByUnit, fixedValues, type EarlierFits } from "./fixed-values.ts";
 import { scoredChoicesOf, type ScoredChoices } from "./loo/scored-choices.ts";
 import { extractTrials, selectTrials } from "./model-data.ts";
 import type { Population } from "./population/population.ts";
-import type { EngineName } from "./prepared-model.ts";
+import type { PreparedModel } from "./prepared-model.ts";
 
 /** All that a fit needs, without the dataset. */
-export interface FitPlan extends CheckedFit {
-  engine: EngineName;
-  data: ModelData;
+export interface FitPlan extends Omit<CheckedFit, "request"> {
+  request: Pick<ResolvedFitOptions, "method" | "seed">;
+  model: PreparedModel;
+  /** Of each parameter, on its natural scale. */
+  units: Record<string, string>;
   population: Population;
   fixed: FixedValues;
   /** The dataset's index of each scored trial, in the engines' order. */
@@ -22,7 +24,11 @@ export interface FitPlan extends CheckedFit {
   scoredChoices: ScoredChoices[];
 }
 
-export function planFit(input: { dataset: Dataset; request: ResolvedFitOptions; earlier: EarlierFits }): FitPlan {
+export function planFit(input: {
+  dataset: Dataset;
+  request: ResolvedFitOptions;
+  earlier: EarlierFits;
+}): FitPlan & CheckedFit {
   const { dataset, request, earlier } = input;
   const selection = selectTrials(dataset, request);
   const { participants, warnings, population, unitOfTrial } = checkSelection(
@@ -36,8 +42,15 @@ export function planFit(input: { dataset: Dataset; request: ResolvedFitOptions; 
     request,
     participants,
     warnings: [...warnings, ...fixed.warnings],
-    engine: chooseEngine(request),
-    data: { learner, free, task: request.task, fixed: fixedByUnit(fixed.values, population.design), ...trials },
+    model: {
+      engine: chooseEngine(request),
+      data: { learner, free, task: request.task, fixed: fixedByUnit(fixed.values, population.design), ...trials },
+    },
+    units: Object.fromEntries(
+      parameterNames
+        .filter((name) => free.includes(name) || name in fixed.values)
+        .map((name) => [name, parameters[name].unit]),
+    ),
     population,
     fixed: fixed.values,
     scoredChoices: scoredChoicesOf(dataset, selection, request.scores),

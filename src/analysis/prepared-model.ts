@@ -2,6 +2,7 @@ import type { Gaps } from "../../models/choice-rule.ts";
 import { learners } from "../../models/learners/index.ts";
 import type { Model } from "../../models/presets.ts";
 import { loadBackend } from "../engines/backend.ts";
+import { BetEngine, type BetData } from "../engines/bets.ts";
 import { participantCount, type Engine, type Likelihood, type ModelData } from "../engines/engine.ts";
 import { SimdEngine } from "../engines/simd/simd-engine.ts";
 import { Table } from "../engines/table.ts";
@@ -11,21 +12,27 @@ import { UnrolledEngine } from "../engines/unrolled.ts";
 export type EngineName = "tensorflow" | "simd";
 
 /** What a thread needs to open an engine. */
-export interface PreparedModel {
-  data: ModelData;
-  engine: EngineName;
-  /** On the tensorflow engine, where no parameter of the learner is free. */
-  gaps?: Gaps<Float32Array>;
+export type PreparedModel = (
+  | { engine: "closedForm"; data: BetData }
+  | {
+      engine: EngineName;
+      data: ModelData;
+      /** On the tensorflow engine, where no parameter of the learner is free. */
+      gaps?: Gaps<Float32Array>;
+    }
+) & {
   /** With one free parameter: the packed cells of its tables. */
   cells?: Float64Array[];
-}
+};
 
 /** If so, what is learnt changes from draw to draw, and there are no gaps to keep. */
 export function hasFreeLearnerParameter({ learner, free }: Model): boolean {
   return free.some((name) => name in learners[learner].parameters);
 }
 
-export async function openEngine({ data, engine, gaps }: PreparedModel): Promise<Engine> {
+export async function openEngine(model: PreparedModel): Promise<Engine> {
+  if (model.engine === "closedForm") return new BetEngine(model.data);
+  const { data, engine, gaps } = model;
   // With nothing to sample, speed does not matter and the last digits may.
   if (engine === "simd") return new SimdEngine(data, data.free.length === 0 ? "float64" : "float32");
   await loadBackend();

@@ -148,7 +148,7 @@ export async function recoverOnce(
       });
     }
     summary.participants.forEach(({ participant, parameter }, at) => {
-      const truth = simulation.values[parameter as ParameterName]?.[Math.floor(at / plan.data.free.length)];
+      const truth = simulation.values[parameter as ParameterName]?.[Math.floor(at / plan.model.data.free.length)];
       recovered.estimates.push({
         ...study,
         parameter,

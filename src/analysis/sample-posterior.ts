@@ -24,19 +24,18 @@ export interface Sampled extends Target {
 }
 
 export async function prepareModel(
-  { data, engine, request, population }: FitPlan,
+  { model: planned, population: { design, units: all } }: FitPlan,
   context: JobContext,
 ): Promise<Pick<Sampled, "model" | "backend">> {
   const { run } = context;
   const learning = { name: "learning", from: 0, to: 0.05 };
-  const parts = engine === "tensorflow" ? [data] : [];
+  const parts = planned.engine === "tensorflow" ? [planned.data] : [];
   const learnt = await runStage(context, learning, parts, (part, options) => run("runLearner", part, options));
-  const model: PreparedModel = { data, engine, gaps: learnt.at(0)?.gaps };
-  const prior = data.free.length === 1 ? request.priors[data.free[0]] : undefined;
-  if (prior) {
-    const groups = splitEvenly(population.units.length, (each) => scoredCount(data, each) + 20, TRIALS_PER_TASK);
+  const model: PreparedModel = { ...planned, ...(learnt.length > 0 && { gaps: learnt[0].gaps }) };
+  if (design.parameters === 1) {
+    const groups = splitEvenly(all.length, (each) => scoredCount(model.data, each) + 20, TRIALS_PER_TASK);
     model.cells = await runStage(context, { name: "tabulating", from: 0.05, to: 0.15 }, groups, (units, options) =>
-      run("tabulate", { model, prior, units }, options),
+      run("tabulate", { model, design, units }, options),
     );
   }
   return { model, backend: learnt.at(0)?.backend };
@@ -55,7 +54,7 @@ export async function samplePosterior(plan: FitPlan, context: JobContext): Promi
 
   const target = { model, design, geometry, seed };
   const recording = allocateRecording(plan.population, method);
-  const draws = { ...recording.draws, variables: variablesOf(plan.population, plan.data.free) };
+  const draws = { ...recording.draws, variables: variablesOf(plan.population, model.data.free) };
   const sampled = { ...target, backend, draws, recording };
   const inputs = Array.from({ length: method.chains }, (_, chain) => ({ ...target, chain, rows, recording }));
   const sampling = (from: number): Stage => ({ name: "sampling", from, to: SAMPLED });

@@ -17,7 +17,7 @@ import { nutsStatistics, recorderFor, type Recording } from "./recording.ts";
 import type { TaskControl } from "./task-runner.ts";
 
 /** Apart from the chains' streams, which have one number. */
-const ADVI_STREAM = 600;
+export const ADVI_STREAM = 600;
 /** Of all variational draws, those at which the true density is evaluated. */
 const WEIGHED_DRAWS = 1000;
 

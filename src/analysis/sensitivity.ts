@@ -38,7 +38,7 @@ export function priorSensitivity(draws: Draws): Sensitivity {
   }
   const components = [logPrior, logLikelihood].map(powerWeights);
   const rows = draws.variables.flatMap((variable, index): Sensitivity["rows"] => {
-    if (variable.participant !== undefined) return [];
+    if (variable.statistic === undefined) return [];
     const [prior, likelihood] = sensitivities(drawsOf(draws, index), components);
     const diagnosis = !(prior > SENSITIVITY_THRESHOLD)
       ? "ok"

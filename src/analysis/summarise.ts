@@ -1,4 +1,4 @@
-import { parameterNames, parameters, type ParameterName } from "../../models/parameters.ts";
+import { parameters, type ParameterName } from "../../models/parameters.ts";
 import { INTERVAL_MASS } from "../diagnostics/estimate.ts";
 import { finiteOrNull } from "../math/moments.ts";
 import { quoteSome, type Notice } from "../notices.ts";
@@ -10,11 +10,6 @@ import { drawsOf } from "./recording.ts";
 
 /** A posterior mean this many prior SDs out means that prior and data disagree. */
 const FAR_IN_PRIOR = 3;
-
-function unitsOf({ data }: FitPlan): Summary["units"] {
-  const inModel = parameterNames.filter((name) => data.free.includes(name) || name in data.fixed);
-  return Object.fromEntries(inModel.map((name) => [name, parameters[name].unit]));
-}
 
 export function signsOf(values: Float64Array): { probabilityPositive: number; probabilityNegative: number } {
   const share = (sign: number): number =>
@@ -32,11 +27,11 @@ export function summarise(
   const population: Summary["population"] = [];
   const participants: Summary["participants"] = [];
   draws.variables.forEach((variable, index) => {
-    if (variable.participant === undefined) {
+    if (variable.statistic !== undefined) {
       const scale = parameters[variable.parameter as ParameterName].link;
       const signs = variable.statistic === "sd" ? {} : signsOf(drawsOf(draws, index));
       population.push({ ...variable, scale, ...estimates[index], ...signs });
-    } else {
+    } else if (variable.participant !== undefined) {
       const { participant, ...rest } = variable;
       participants.push({ participant, ...rest, ...estimates[index] });
     }
@@ -45,7 +40,7 @@ export function summarise(
     intervalMass: INTERVAL_MASS,
     population,
     participants,
-    units: unitsOf(plan),
+    units: plan.units,
     ...betaPerPoint(plan, draws, participants),
     diagnostics,
     warnings: [...warnings, ...priorConflicts(plan, population), ...longTails(plan, participants), ...plan.warnings],
@@ -59,7 +54,7 @@ export function summariseEvaluation(plan: FitPlan, values: Float64Array): Omit<S
     intervalMass: INTERVAL_MASS,
     population: [],
     participants: [],
-    units: unitsOf(plan),
+    units: plan.units,
     logLikelihood: {
       total: finiteOrNull(values.reduce((sum, each) => sum + each, 0)),
       participants: plan.participants.map((participant, index) => ({
@@ -73,11 +68,12 @@ export function summariseEvaluation(plan: FitPlan, values: Float64Array): Omit<S
 }
 
 function betaPerPoint(
-  { request }: FitPlan,
+  { request, model }: FitPlan,
   draws: Draws,
   rows: Summary["participants"],
 ): Pick<Summary, "betaPerPoint"> {
-  const { priorSd } = request.task;
+  if (model.engine === "closedForm") return {};
+  const { priorSd } = model.data.task;
   const variable = draws.variables.findIndex((each) => each.parameter === "beta" && each.statistic === "mean");
   if (variable < 0) return {};
   const typical = drawsOf(draws, variable).map((logBeta) => Math.exp(logBeta) / priorSd);
@@ -91,22 +87,32 @@ function betaPerPoint(
   return { betaPerPoint: { population: estimateBy(request.method, typical), participants } };
 }
 
-function priorConflicts({ request }: FitPlan, population: Summary["population"]): Notice[] {
-  return population.flatMap(({ parameter, statistic, term, mean }) => {
-    const prior = request.priors[parameter as ParameterName];
-    if (!prior || mean === null || term !== undefined) return [];
-    const distance =
-      statistic === "sd" ? mean / prior.sd.scale : Math.abs(mean - prior.mean.location) / prior.mean.scale;
-    if (distance < FAR_IN_PRIOR) return [];
-    const message =
-      `The population ${statistic === "sd" ? "SD" : "mean"} of ${parameter} lies ${distance.toFixed(1)} prior scales ` +
-      "out in its prior, so the prior is holding it back. Fit again with a wider prior, and compare.";
-    return [{ code: "prior_conflict", message, parameter }];
+export function priorConflict(
+  { parameter, statistic, term, mean }: Summary["population"][0],
+  prior: { location: number; scale: number } | undefined,
+): Notice[] {
+  const distance = prior && mean !== null ? Math.abs(mean - prior.location) / prior.scale : 0;
+  if (distance < FAR_IN_PRIOR) return [];
+  const message =
+    `The population ${statistic === "sd" ? "SD" : statistic} of ${parameter}${term ? ` (${term})` : ""} lies ${distance.toFixed(1)} ` +
+    "prior scales out in its prior, so the prior is holding it back. Fit again with a wider prior, and compare.";
+  return [{ code: "prior_conflict", message, parameter }];
+}
+
+/** A mean, an effect and an SD are each a multiple of one number that has a prior of its own. */
+function priorConflicts({ population: { rows, design } }: FitPlan, estimated: Summary["population"]): Notice[] {
+  return rows.flatMap((row, index) => {
+    if (!["mean", "effect", "sd"].includes(row.variable.statistic)) return [];
+    const weights = "weights" in row ? row.weights : row.sums[0];
+    const at = weights.findIndex((weight) => weight !== 0);
+    const { location, scale } =
+      "weights" in row ? design.coefficients[at] : { location: 0, scale: design.effects[at].sdScale };
+    return priorConflict(estimated[index], { location: location * weights[at], scale: scale * weights[at] });
   });
 }
 
 /** Someone who always takes the best arm bounds beta from below only, and its mean then rests on a few draws. */
-function longTails({ data }: FitPlan, rows: Summary["participants"]): Notice[] {
+function longTails({ model: { data } }: FitPlan, rows: Summary["participants"]): Notice[] {
   return data.free.flatMap((parameter) => {
     if (parameters[parameter].link !== "log") return [];
     const ids = rows

@@ -3,6 +3,8 @@ import { sampleLoo } from "./loo/importance.ts";
 import { integrateLoo } from "./loo/quadrature.ts";
 import { runLearner, tabulate } from "./prepare.ts";
 import { evaluateFixed } from "./prepared-model.ts";
+import { regressionLoo } from "./regression/loo.ts";
+import { drawRegression, optimiseRegression, shapeTarget } from "./regression/sample.ts";
 import { drawVariational, optimise, runChain, shapePosterior } from "./sample.ts";
 import type { Task, TaskControl, TaskRunner } from "./task-runner.ts";
 
@@ -18,6 +20,10 @@ export const analysisTasks = {
   estimateSeries,
   integrateLoo,
   sampleLoo,
+  shapeTarget,
+  optimiseRegression,
+  drawRegression,
+  regressionLoo,
 };
 
 export type AnalysisTasks = typeof analysisTasks;

@@ -1,25 +1,26 @@
 // What the model had in mind on each trial, with every participant's parameters at their posterior means.
 import type { ParameterName } from "../../models/parameters.ts";
 import { standardise } from "../../models/task.ts";
-import { NO_ARM, type Dataset } from "../data/dataset.ts";
+import { NO_ARM, requireKind, type AnyDataset, type Dataset } from "../data/dataset.ts";
 import { loadBackend } from "../engines/backend.ts";
 import type { ModelData } from "../engines/engine.ts";
 import { recordScored } from "../engines/gaps.ts";
 import { ofChosen } from "../engines/learner-runner.ts";
 import { kernelSupports } from "../engines/simd/encoding.ts";
-import { canonicalFrame, inInputOrder, originFrame } from "./dataset-frame.ts";
-import { modelOf, type ResolvedFitOptions } from "./fit-options.ts";
+import { canonicalFrame, datasetFrame, inInputOrder, originFrame } from "./dataset-frame.ts";
+import { modelOf } from "./fit-options.ts";
 import type { FitResult } from "./fit-result.ts";
 import { fixedByUnit } from "./fixed-values.ts";
 import type { Frame } from "./frame.ts";
 import { blockRanges, extractTrials, selectTrials } from "./model-data.ts";
 import { buildPopulation } from "./population/bandit.ts";
 import { evaluateFixed } from "./prepared-model.ts";
+import { banditOptions, familyOf, type ResolvedRequest } from "./request.ts";
 import type { TaskControl } from "./task-runner.ts";
 
 export interface TrialValuesInput extends Pick<FitResult, "summary" | "pointwise" | "fixed"> {
-  dataset: Dataset;
-  request: ResolvedFitOptions;
+  dataset: AnyDataset;
+  request: ResolvedRequest;
 }
 
 /** In a block with a scored trial, each other trial takes the unit of the scored one before it, or else of the first. */
@@ -34,7 +35,17 @@ export function spreadOverBlocks(dataset: Dataset, unitOfTrial: Int32Array): Int
 
 /** A row per trial of the dataset, in input order. Those outside the fit's blocks have no values. */
 export async function trialValues(input: TrialValuesInput, control: TaskControl): Promise<Frame> {
-  const { dataset, request, summary, pointwise } = input;
+  const { summary, pointwise } = input;
+  const elpd = new Float64Array(input.dataset.inputRow.length).fill(NaN);
+  pointwise.trials.forEach((trial, index) => (elpd[trial] = pointwise.trialElpd[index]));
+  const laidOut = (frame: Frame): Frame => [
+    ...inInputOrder(input.dataset, [...frame, { name: "elpd", values: elpd }]),
+    ...originFrame(input.dataset),
+  ];
+  if (familyOf(input.request) !== "bandit")
+    return laidOut(datasetFrame(input.dataset).filter(({ name }) => !["elpd", "file", "line"].includes(name)));
+
+  const [dataset, request] = [requireKind(input.dataset, "bandit"), banditOptions(input.request)];
   const { learner, free } = modelOf(request);
   const selection = selectTrials(dataset, request);
   const { population, unitOfTrial } = buildPopulation(dataset, selection, request);
@@ -55,7 +66,7 @@ export async function trialValues(input: TrialValuesInput, control: TaskControl)
   );
   const logProbabilities = await evaluateFixed({ data, engine: kernelSupports(data) ? "simd" : "tensorflow" });
 
-  const [value, uncertainty, predictionError, choiceProbability, elpd] = [0, 1, 2, 3, 4].map(() =>
+  const [value, uncertainty, predictionError, choiceProbability] = [0, 1, 2, 3].map(() =>
     new Float64Array(dataset.choice.length).fill(NaN),
   );
   const float32Digits = (each: number): number => Number(each.toPrecision(7));
@@ -69,8 +80,7 @@ export async function trialValues(input: TrialValuesInput, control: TaskControl)
     if (!dataset.forced[trial] || request.scores === "advice")
       choiceProbability[trial] = Math.exp(logProbabilities[index]);
   });
-  pointwise.trials.forEach((trial, index) => (elpd[trial] = pointwise.trialElpd[index]));
-  const columns = { scored: selection.scored, value, uncertainty, predictionError, choiceProbability, elpd };
+  const columns = { scored: selection.scored, value, uncertainty, predictionError, choiceProbability };
   const modelled = Object.entries(columns).map(([name, values]) => ({ name, values }));
-  return [...inInputOrder(dataset, [...canonicalFrame(dataset), ...modelled]), ...originFrame(dataset)];
+  return laidOut([...canonicalFrame(dataset), ...modelled]);
 }

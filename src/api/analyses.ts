@@ -1,4 +1,4 @@
-// Recoveries, predictive checks and studies: queued jobs that end with tables.
+// Recoveries, predictive checks and the two papers' analyses: queued jobs that end with tables.
 import { z } from "zod";
 import { checkRequestSchema } from "../analysis/checks/plan.ts";
 import { recoveryRequestSchema } from "../analysis/recovery.ts";
@@ -15,7 +15,14 @@ import { addJobRoutes, titled, type JobKind } from "./job-routes.ts";
 import { notFound, pathOf, Problem, problemResponses } from "./problems.ts";
 import { idParams, jobSchema, showJob } from "./shapes.ts";
 import { requireSuccess } from "./stored.ts";
-import { studyRequestSchema, submitCheck, submitRecovery, submitStudy } from "./submit-analyses.ts";
+import {
+  delegationRequestSchema,
+  studyRequestSchema,
+  submitCheck,
+  submitDelegation,
+  submitRecovery,
+  submitStudy,
+} from "./submit-analyses.ts";
 
 /** While a job waits for the fits that were made for it, their progress is its own. */
 async function showAnalysis(store: Store, job: AnalysisRecord): Promise<object> {
@@ -40,7 +47,7 @@ export async function loadAnalysis(
   return { job, result };
 }
 
-export function addAnalysis<Request>(
+function addAnalysis<Request>(
   api: Api,
   context: ApiContext,
   definition: Omit<JobKind<AnalysisRecord, Request>, "show" | "responseSchema">,
@@ -113,5 +120,11 @@ export function addAnalysisRoutes(api: Api, context: ApiContext): void {
     summary: "Queue the analysis of Bao et al. (2022)",
     requestSchema: studyRequestSchema,
     submit: submitStudy,
+  });
+  addAnalysis(api, context, {
+    kind: "delegation",
+    summary: "Queue the analysis of Bo et al. (2026)",
+    requestSchema: delegationRequestSchema,
+    submit: submitDelegation,
   });
 }

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import type { checkRequestSchema } from "../analysis/checks/plan.ts";
+import { delegationOptionsSchema } from "../analysis/delegation/statistics.ts";
 import { sourceFitOf } from "../analysis/fit-options.ts";
 import type { recoveryRequestSchema } from "../analysis/recovery.ts";
+import { banditOptions } from "../analysis/request.ts";
 import { studyOptionsSchema } from "../analysis/study/plan.ts";
 import { Jobs } from "../queue/jobs.ts";
 import { seeded } from "../seed.ts";
-import type { CheckRecord, RecoveryRecord, StudyRecord } from "../store/analyses.ts";
+import type { CheckRecord, DelegationRecord, RecoveryRecord, StudyRecord } from "../store/analyses.ts";
 import { saveDataset } from "../store/datasets.ts";
 import type { ApiContext } from "./context.ts";
 import { loadDataset, loadDatasetOf } from "./stored.ts";
@@ -27,7 +29,11 @@ export async function submitCheck(
 ): Promise<CheckRecord> {
   const fit = await usableFit(store, body.fit);
   const dataset = await loadDatasetOf(store, fit);
-  const request = await runModel("resolveStoredCheck", { dataset, fit: fit.request, request: seeded(body) });
+  const request = await runModel("resolveStoredCheck", {
+    dataset,
+    fit: banditOptions(fit.request),
+    request: seeded(body),
+  });
   return new Jobs(store, queue).submit<CheckRecord>({ kind: "check", waitsFor: [fit.id], request });
 }
 
@@ -58,4 +64,25 @@ export async function submitStudy(
     parts,
     fits,
   });
+}
+
+export const delegationRequestSchema = z.strictObject({
+  stated: z.string().optional().describe("A dataset of the kind `trust`."),
+  revealed: z.string().optional().describe("A dataset of the kind `delegation`."),
+  ...delegationOptionsSchema.shape,
+});
+
+export async function submitDelegation(
+  request: z.output<typeof delegationRequestSchema>,
+  { storage: { store, queue }, runnerFor }: ApiContext,
+): Promise<DelegationRecord> {
+  const [stated, revealed] = await Promise.all(
+    [request.stated, request.revealed].map(async (id) => (id === undefined ? undefined : loadDataset(store, id, 422))),
+  );
+  await runnerFor((stated?.length ?? 0) + (revealed?.length ?? 0))("checkStoredDelegation", {
+    stated,
+    revealed,
+    options: request,
+  });
+  return new Jobs(store, queue).submit<DelegationRecord>({ kind: "delegation", waitsFor: [], request });
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { buffersOf } from "../../workers/transfer.ts";
-import type { CheckedFit } from "../analysis/check-fit.ts";
-import { earlierFitIds, fitOptionsSchema } from "../analysis/fit-options.ts";
+import type { CheckedRequest } from "../analysis/any-fit.ts";
+import { earlierFitIds } from "../analysis/fit-options.ts";
+import { requestSchema } from "../analysis/request.ts";
 import { InputError } from "../notices.ts";
 import { earlierJobError, Jobs } from "../queue/jobs.ts";
 import type { Storage } from "../queue/storage.ts";
@@ -14,7 +15,7 @@ import { loadDataset } from "./stored.ts";
 
 export const fitRequestSchema = z.strictObject({
   dataset: z.string().describe("The ID of an uploaded dataset."),
-  ...fitOptionsSchema.shape,
+  ...requestSchema.shape,
 });
 
 /** A fit that a new job may wait for: one that has succeeded, or still may. */
@@ -29,7 +30,7 @@ export async function usableFit(store: Store, id: string): Promise<FitRecord> {
 export function queueFit(
   { store, queue }: Storage,
   dataset: string,
-  { request, warnings, participants }: CheckedFit,
+  { request, warnings, participants }: CheckedRequest,
 ): Promise<FitRecord> {
   const fields = { kind: "fit", waitsFor: earlierFitIds(request), dataset, request, warnings } as const;
   return new Jobs(store, queue).submit<FitRecord>(fields, encodeParticipants(participants));

@@ -24,7 +24,9 @@ The two-stage fit of Bao et al. (2022):
 
 async function fitFiles(paths: string[], flags: FitFlags): Promise<void> {
   const options = requestFromFlags(flags, flags.request === undefined ? {} : await readRequest(flags.request));
-  const dataset = await readFromFlags(paths, flags);
+  const implied =
+    options.model === "delegation" ? "delegation" : options.model === "trust-gap" ? "trust" : flags.formula && "table";
+  const dataset = await readFromFlags(paths, flags, implied || undefined);
 
   const result = await withProgressBar((onProgress) =>
     fitLocally(dataset, options, readEarlierOutput, { onProgress, threads: flags.threads }),
@@ -52,6 +54,8 @@ export function addFitCommand(program: Command): void {
       "trials to score: phase=1, group=a,b, 'group!=a', trial=5..20, 'trial>=5'; repeatable",
       collect,
     )
+    .option("--formula <formula>", "in place of a preset, a regression: 'y ~ x + (x | group)'")
+    .option("--family <name>", "with --formula: binomial or gaussian")
     .option("--predictors <formula>", "'rho ~ treatment + age'; repeatable", collect)
     .option("--reference <level>", "a factor's reference level: treatment=control; repeatable", collect)
     .option("--correlated", "let participants' parameters be correlated")

@@ -13,12 +13,15 @@ const renamed = new Map([
   ["method.name", "--method"],
   ["referenceLevels", "--reference"],
   ["advisers", "--adviser-phi"],
+  ["model.family", "--family"],
+  ["model.formula", "--formula"],
+  ["pairs.group", "--group"],
   ["model.free", "--free"],
   ["model.learner", "--learner"],
 ]);
 
 const REQUEST_FIELD =
-  /^(model|where|fixed|task|priors|predictors|engine|seed|threads|keep|phases?|treatment|covariates)$/;
+  /^(model|where|fixed|task|priors|predictors|engine|seed|threads|keep|phases?|treatment|covariates|stated|revealed|revealedWhere|referenceGaps|repeats|endpoint|concurrency)$/;
 const METHOD_FIELD = /^method\.(chains|warmup|draws|targetAccept|maxTreeDepth|maxIterations)$/;
 
 function flagFor(field: string): string | undefined {

@@ -3,6 +3,8 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { InputError } from "../notices.ts";
 import { addCalibrateCommand } from "./calibrate-command.ts";
+import { addDelegationCommand } from "./delegation-command.ts";
+import { addElicitCommand } from "./elicit-command.ts";
 import { addFitCommand } from "./fit-command.ts";
 import { inFlagTerms } from "./flag-terms.ts";
 import { addReadCommand } from "./read-command.ts";
@@ -27,6 +29,8 @@ const program = new Command("betarho").description(description).version(version)
 addReadCommand(program);
 addFitCommand(program);
 addStudyCommand(program);
+addDelegationCommand(program);
+addElicitCommand(program);
 addSimulateCommand(program);
 addCalibrateCommand(program);
 await program.parseAsync().catch(fail);

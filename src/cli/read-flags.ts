@@ -1,6 +1,6 @@
 // The files and flags that say how to read a log, which every command that reads one shares.
 import type { Command } from "commander";
-import type { Dataset } from "../data/dataset.ts";
+import type { AnyDataset } from "../data/dataset.ts";
 import type { ReadOptions } from "../data/read-options.ts";
 import { readStudy } from "../library/files.ts";
 import { isFields, optionFields, readOptionsFrom, type Fields, type NamedOption } from "../named-options.ts";
@@ -68,7 +68,8 @@ export function readOptionsFromFlags(flags: ReadFlags, base: Fields = {}): ReadO
   return readOptionsFrom({ ...base, ...keep }, named);
 }
 
-export async function readFromFlags(paths: string[], flags: ReadFlags): Promise<Dataset> {
+/** `kind` holds unless the flags give another. */
+export async function readFromFlags(paths: string[], flags: ReadFlags, kind?: string): Promise<AnyDataset> {
   const base = flags.readOptions === undefined ? {} : await readSavedOptions(flags.readOptions);
-  return readStudy(paths, flags.participants ?? [], readOptionsFromFlags(flags, base));
+  return readStudy(paths, flags.participants ?? [], readOptionsFromFlags(flags, { kind, ...base }));
 }

@@ -9,7 +9,19 @@ export function warningSection(notices: readonly Notice[], width: number): strin
   return messages.length > 0 ? ["Warnings", ...messages.flatMap((text) => wrap(text, width, "  - ", "    "))] : [];
 }
 
-export function dataLine({ participants, trials, missed, forced, arms, rewardRange }: DatasetDescription): string {
+export function dataLine({
+  participants,
+  trials,
+  missed,
+  forced,
+  arms,
+  rewardRange,
+  neutral,
+}: DatasetDescription): string {
+  if (!rewardRange) {
+    const answers = neutral === undefined ? "" : ` (${missed} missed, ${neutral} neutral)`;
+    return `Data: ${participants > 0 ? `${count(participants, "participant")}, ` : ""}${count(trials, "row")}${answers}`;
+  }
   return (
     `Data: ${count(participants, "participant")}, ${count(trials, "trial")} (${missed} missed, ${forced} forced), ` +
     `${count(arms.length, "arm")}, rewards from ${rewardRange.min} to ${rewardRange.max}`
@@ -28,8 +40,8 @@ export function renderDataset(dataset: DatasetDescription, width: number): strin
   const { files, blocks, arms, mapping } = dataset;
   const overview = [
     dataLine(dataset),
-    `Read from ${count(files.length, "file")}, as ${count(blocks, "block")} in all`,
-    `Arms: ${quoteSome(arms, 20)}`,
+    `Read from ${count(files.length, "file")}${blocks > 0 ? `, as ${count(blocks, "block")} in all` : ""}`,
+    arms.length > 0 ? `Arms: ${quoteSome(arms, 20)}` : `Columns for formulas: ${quoteSome(dataset.columns, 60)}`,
     ...readingNotes(dataset),
   ];
   const columns = Object.entries(mapping).map(([field, headers]) => [field, quoteSome(headers) || "(none)"]);

@@ -1,5 +1,6 @@
 // A fit as text for a terminal.
 import type { Estimate, Loo, Summary } from "../analysis/fit-result.ts";
+import { modelName } from "../analysis/request.ts";
 import { inFlagTerms } from "./flag-terms.ts";
 import { dataLine, readingNotes, warningSection } from "./render-dataset.ts";
 import type { Output } from "./saved-files.ts";
@@ -36,7 +37,7 @@ function methodLine({ request: { method, seed }, summary }: Output): string[] {
 function overview(output: Output): string[] {
   const { dataset, request, loo } = output;
   const { model, where } = request;
-  const name = typeof model === "string" ? model : `${model.learner} with ${model.free.join(", ") || "nothing"} free`;
+  const name = modelName(model);
   const selection = Object.keys(where).length > 0 ? ` where ${JSON.stringify(where)}` : "";
   return [
     dataLine(dataset),
@@ -79,7 +80,9 @@ function estimateSections(summary: Summary): string[][] {
   }
   const intervals = `${Math.round(100 * summary.intervalMass)}% intervals`;
   return [
-    [`Participants (natural scale, ${intervals})`, ...participantTable(summary)],
+    summary.participants.length > 0
+      ? [`Participants (${summary.groups ? "link" : "natural"} scale, ${intervals})`, ...participantTable(summary)]
+      : [],
     [`Population (link scale, ${intervals})`, ...populationTable(summary)],
   ];
 }
@@ -88,9 +91,9 @@ function withInterval({ mean, hdiLow, hdiHigh }: Estimate): string {
   return `${significant(mean)} (${significant(hdiLow)} to ${significant(hdiHigh)})`;
 }
 
-function unitNotes({ units, betaPerPoint, betaRho }: Summary, priorSd: number): string[] {
+function unitNotes({ units, betaPerPoint, betaRho }: Summary, priorSd: number | undefined): string[] {
   const notes = Object.entries(units).map(([parameter, unit]) => `${parameter}: ${unit}`);
-  notes.push(`priorSd: ${priorSd} reward points`);
+  if (priorSd !== undefined) notes.push(`priorSd: ${priorSd} reward points`);
   if (betaPerPoint)
     notes.push(`beta per reward point, for the median participant: ${withInterval(betaPerPoint.population)}`);
   if (betaRho) notes.push(`beta × rho, in logits, averaged over participants: ${withInterval(betaRho.average)}`);

@@ -1,5 +1,6 @@
 // Turns flags into a fit request. Checking it is left to the request's schema, so that errors read as the API's do.
 import { Option, type Command } from "commander";
+import { otherPresets } from "../../models/delegation.ts";
 import { learnerNames } from "../../models/learners/index.ts";
 import { parameterNames } from "../../models/parameters.ts";
 import { presetNames } from "../../models/presets.ts";
@@ -22,6 +23,8 @@ export interface RequestFlags {
   reference?: string[];
   correlated?: boolean;
   scores?: string;
+  formula?: string;
+  family?: string;
   chains?: number;
   warmup?: number;
   draws?: number;
@@ -43,7 +46,13 @@ export const TASK_FLAG = [
 export function addModelFlags(command: Command): Command {
   command
     .optionsGroup("Model:")
-    .addOption(new Option("--model <preset>", presetNames.join(" or ")).conflicts(["free", "learner"]))
+    .addOption(
+      new Option("--model <preset>", [...presetNames, ...Object.keys(otherPresets)].join(", ")).conflicts([
+        "free",
+        "learner",
+        "formula",
+      ]),
+    )
     .option("--free <parameters>", `in place of a preset, any of ${parameterNames.join(", ")}; or none`, collect)
     .option("--learner <name>", `with --free: ${learnerNames.join(" or ")} (default: kalman)`)
     .option(
@@ -103,6 +112,8 @@ export function settingsFromFlags(flags: RequestFlags, base: Fields = {}): Field
   };
 
   set(["model"], flags.model);
+  set(["model", "formula"], flags.formula);
+  set(["model", "family"], flags.family);
   set(["model", "learner"], flags.learner);
   if (flags.free) {
     set(

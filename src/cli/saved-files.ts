@@ -1,6 +1,6 @@
 // The JSON files that the command line reads: a request, read options, and its own earlier output.
-import type { ResolvedFitOptions } from "../analysis/fit-options.ts";
 import type { FitResult } from "../analysis/fit-result.ts";
+import type { ResolvedRequest } from "../analysis/request.ts";
 import type { DatasetDescription } from "../data/describe.ts";
 import { decodeText } from "../data/formats/index.ts";
 import { loadFile } from "../library/files.ts";
@@ -13,10 +13,10 @@ export const OUTPUT_FORMAT_VERSION = 1;
 export interface Output extends Pick<FitResult, "summary" | "loo"> {
   formatVersion: number;
   dataset: DatasetDescription;
-  request: ResolvedFitOptions;
+  request: ResolvedRequest;
 }
 
-async function readObject(path: string, remedy: string): Promise<Record<string, unknown>> {
+export async function readObject(path: string, remedy: string): Promise<Record<string, unknown>> {
   const text = decodeText({ name: path, bytes: await loadFile(path) });
   let value: unknown;
   try {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { requireKind } from "../data/dataset.ts";
 import { studyLocally } from "../library/study-locally.ts";
 import { withField } from "../named-options.ts";
 import { collect } from "./flag-values.ts";
@@ -46,7 +47,7 @@ async function runStudy(paths: string[], flags: StudyFlags): Promise<void> {
     const [treatment, phi] = splitSetting("--adviser-phi", setting, "balanced=1.4");
     options = withField(options, ["advisers", treatment, "phi"], numberOrText(phi));
   }
-  const dataset = await readFromFlags(paths, flags);
+  const dataset = requireKind(await readFromFlags(paths, flags), "bandit");
   await makeFolder(flags.out);
   const { request, ...result } = await withProgressBar((onProgress) =>
     studyLocally(dataset, options, { onProgress, threads: flags.threads }),

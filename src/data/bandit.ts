@@ -4,7 +4,7 @@ import { isMissing, numberIn } from "./cells.ts";
 import { NO_ARM, type Dataset } from "./dataset.ts";
 import { numbered, participantField, type Kind } from "./kind.ts";
 import type { Log } from "./log.ts";
-import { orderTrials } from "./order.ts";
+import { orderTrials, reorderColumns } from "./order.ts";
 import { NOT_A_TRIAL } from "./participants.ts";
 import type { ReadOptions } from "./read-options.ts";
 import { readRewards } from "./rewards.ts";
@@ -28,15 +28,7 @@ function interpret(log: Log, options: ReadOptions, warnings: Notice[]): BanditTr
   const order = orderTrials(log, warnings);
 
   const { inputRow } = order;
-  const isInOrder = inputRow.every((row, trial) => row === trial);
-  if (!isInOrder) {
-    const scratch = new Uint32Array(rows);
-    for (const { codes } of columns) {
-      for (let trial = 0; trial < rows; trial++) scratch[trial] = codes[inputRow[trial]];
-      codes.set(scratch);
-    }
-  }
-  const reward = isInOrder ? rewards : rewards.map((_, trial) => rewards[inputRow[trial]]);
+  const reward = reorderColumns(columns, inputRow) ? rewards.map((_, trial) => rewards[inputRow[trial]]) : rewards;
 
   const perTrial = <Values extends Int16Array | Uint8Array>(
     name: string,

@@ -1,4 +1,4 @@
-import type { Notice } from "../notices.ts";
+import { InputError, type Notice } from "../notices.ts";
 
 /** In `choice`: a missed trial. In `advice`: none was shown. */
 export const NO_ARM = -1;
@@ -85,4 +85,27 @@ export interface Dataset {
   origin: Origin;
   reading: Reading;
   warnings: Notice[];
+}
+
+export const datasetKinds = ["bandit", "delegation", "trust", "table"] as const;
+
+/** Bets, pairs of ratings, or any table. Rows are ordered by participant; a table may have no participants. */
+export interface RowDataset extends Pick<
+  Dataset,
+  "participants" | "participantStart" | "inputRow" | "columns" | "origin" | "reading" | "warnings"
+> {
+  kind: Exclude<(typeof datasetKinds)[number], "bandit">;
+}
+
+export type AnyDataset = Dataset | RowDataset;
+
+export function requireKind<Kind extends AnyDataset["kind"]>(
+  dataset: AnyDataset,
+  kind: Kind,
+): Kind extends "bandit" ? Dataset : RowDataset {
+  if (dataset.kind === kind) return dataset as never;
+  throw new InputError(
+    "wrong_kind",
+    `This needs a dataset of the kind "${kind}", but it was read as "${dataset.kind}". Check the option \`kind\`.`,
+  );
 }

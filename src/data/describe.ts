@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { noticeSchema } from "../notices.ts";
-import { NO_ARM, type Dataset } from "./dataset.ts";
+import { datasetKinds, NO_ARM, type AnyDataset, type Dataset, type RowDataset } from "./dataset.ts";
 
 export const datasetDescriptionSchema = z.object({
-  kind: z.enum(["bandit"]),
+  kind: z.enum(datasetKinds),
   participants: z.int(),
   trials: z.int().describe("Missed and forced ones included."),
   missed: z.int(),
@@ -11,7 +11,11 @@ export const datasetDescriptionSchema = z.object({
   blocks: z.int().describe("Summed over participants."),
   arms: z.array(z.string()).describe("One set for choice and advice, over the whole dataset."),
   columns: z.array(z.string()).describe("The names that `where` can use."),
-  rewardRange: z.object({ min: z.number(), max: z.number() }).describe("In points."),
+  rewardRange: z
+    .object({ min: z.number(), max: z.number() })
+    .optional()
+    .describe("In points. Only a bandit log has it."),
+  neutral: z.int().optional().describe("Bets on neither; or pairs of equal ratings."),
   mapping: z
     .record(z.string(), z.array(z.string()))
     .describe("Per canonical column, the headers that it was read from, over all files. Empty if there was none."),
@@ -38,8 +42,17 @@ export const datasetDescriptionSchema = z.object({
 
 export type DatasetDescription = z.infer<typeof datasetDescriptionSchema>;
 
-/** How a log was read, for its owner to check. */
-export function describeDataset(dataset: Dataset): DatasetDescription {
+type Counts = Pick<DatasetDescription, "missed" | "forced" | "blocks" | "arms" | "rewardRange" | "neutral">;
+
+function countRows({ kind, columns }: RowDataset): Counts {
+  const counts = { missed: 0, forced: 0, blocks: 0, arms: [] };
+  const answers = columns.find(({ name }) => name === (kind === "trust" ? "gap" : "choice"));
+  if (kind === "table" || !answers) return counts;
+  const countOf = (cell: string): number => answers.codes.filter((code) => answers.levels[code] === cell).length;
+  return { ...counts, missed: countOf(""), neutral: countOf(kind === "trust" ? "0" : "neutral") };
+}
+
+function countTrials(dataset: Dataset): Counts {
   const trials = dataset.choice.length;
   const counts = { missed: 0, forced: 0, blocks: 0 };
   const rewardRange = { min: Infinity, max: -Infinity };
@@ -51,15 +64,18 @@ export function describeDataset(dataset: Dataset): DatasetDescription {
     if (reward < rewardRange.min) rewardRange.min = reward;
     if (reward > rewardRange.max) rewardRange.max = reward;
   }
+  return { ...counts, arms: [...dataset.arms], rewardRange };
+}
+
+/** How a log was read, for its owner to check. */
+export function describeDataset(dataset: AnyDataset): DatasetDescription {
   const { files } = dataset.origin;
   return {
     kind: dataset.kind,
     participants: dataset.participants.length,
-    trials,
-    ...counts,
-    arms: [...dataset.arms],
+    trials: dataset.inputRow.length,
+    ...(dataset.kind === "bandit" ? countTrials(dataset) : countRows(dataset)),
     columns: dataset.columns.map((column) => column.name),
-    rewardRange,
     ...structuredClone(dataset.reading),
     rows: files.reduce((sum, file) => sum + file.rows, 0),
     files: files.map(({ unit: _, end, ...file }, at) => ({ ...file, trials: end - (at > 0 ? files[at - 1].end : 0) })),

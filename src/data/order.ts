@@ -115,22 +115,38 @@ function joinedByFileOrder(log: Log, { participants, participantStart, inputRow 
   return [{ code: "participant_in_many_files", message, participant }];
 }
 
-/** Orders rows by participant, block and trial; without a trial column, by participant and then as in the input. */
-export function orderTrials(log: Log, warnings: Notice[]): TrialOrder {
+/** Each participant's rows stay in input order. */
+export function groupByParticipant(log: Log, warnings: Notice[]): Omit<TrialOrder, "startsBlock"> {
   const { levels: participants, codes: owner } = readParticipants(log, warnings);
-  const blocks = new Blocks(log);
-  const trial = log.partsOf("trial").at(0);
-  const trialNumbers =
-    trial && log.readLevels(trial, readTrialNumber, `Give every row its trial's number. ${NOT_A_TRIAL}`);
-  const trialOf = trialNumbers && ((row: number): number => trialNumbers[trial.codes[row]]);
-  const compare: Compare | undefined = trialOf && ((a, b) => blocks.compare(a, b) || trialOf(a) - trialOf(b));
-
   const participantStart = new Uint32Array(participants.length + 1);
   for (let row = 0; row < owner.length; row++) participantStart[owner[row] + 1]++;
   for (let index = 0; index < participants.length; index++) participantStart[index + 1] += participantStart[index];
   const inputRow = new Uint32Array(log.rows);
   const next = participantStart.slice();
   for (let row = 0; row < owner.length; row++) inputRow[next[owner[row]]++] = row;
+  return { participants, participantStart, inputRow };
+}
+
+/** In place. Returns false if they were in order already. */
+export function reorderColumns(columns: readonly Column[], inputRow: Uint32Array): boolean {
+  if (inputRow.every((row, trial) => row === trial)) return false;
+  const scratch = new Uint32Array(inputRow.length);
+  for (const { codes } of columns) {
+    for (let trial = 0; trial < scratch.length; trial++) scratch[trial] = codes[inputRow[trial]];
+    codes.set(scratch);
+  }
+  return true;
+}
+
+/** Orders rows by participant, block and trial; without a trial column, by participant and then as in the input. */
+export function orderTrials(log: Log, warnings: Notice[]): TrialOrder {
+  const { participants, participantStart, inputRow } = groupByParticipant(log, warnings);
+  const blocks = new Blocks(log);
+  const trial = log.partsOf("trial").at(0);
+  const trialNumbers =
+    trial && log.readLevels(trial, readTrialNumber, `Give every row its trial's number. ${NOT_A_TRIAL}`);
+  const trialOf = trialNumbers && ((row: number): number => trialNumbers[trial.codes[row]]);
+  const compare: Compare | undefined = trialOf && ((a, b) => blocks.compare(a, b) || trialOf(a) - trialOf(b));
 
   const startsBlock = new Uint8Array(log.rows);
   let gaps = 0;

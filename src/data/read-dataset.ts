@@ -1,7 +1,7 @@
 // Files -> tables of text (formats/) -> one log with named columns -> the rows kept -> a dataset.
 import { InputError, quoteSome, type Notice } from "../notices.ts";
 import { bandit } from "./bandit.ts";
-import type { Dataset } from "./dataset.ts";
+import type { AnyDataset } from "./dataset.ts";
 import { applyKeep, dropBlankRows } from "./drop-rows.ts";
 import { readRows, readTables, type InputFile as FormatFile } from "./formats/index.ts";
 import type { Table } from "./formats/table.ts";
@@ -10,28 +10,45 @@ import { Log } from "./log.ts";
 import { headerTest, type Schema } from "./mapping.ts";
 import { participantsSchema, ParticipantTable } from "./participants.ts";
 import type { ReadOptions } from "./read-options.ts";
+import { delegation, table, trust } from "./row-kinds.ts";
 
 export interface InputFile extends FormatFile {
   /** Default: `trials`. A `participants` file has one row per participant, and is joined to the trials by ID. */
   role?: "trials" | "participants";
 }
 
-const kinds = { bandit };
+const kinds = { bandit, delegation, trust, table };
 
-function schemaOf({ kind = "bandit", columns = {} }: ReadOptions): Schema {
+function schemaOf({ kind = "bandit", columns = {}, arms, missingReward }: ReadOptions): Schema {
+  const foreign = Object.keys(columns).find((field) => !(field in kinds[kind].fields));
+  const idle =
+    (foreign && `columns.${foreign}`) ??
+    (kind === "bandit" ? undefined : ((arms && "arms") ?? (missingReward && "missingReward")));
+  if (idle)
+    throw new InputError(
+      "invalid_mapping",
+      `A ${kind} dataset has no use for the option \`${idle}\`. Leave it out, or set \`kind\`.`,
+    );
   return { fields: kinds[kind].fields, mapping: columns, optionOf: (field) => `columns.${field}` };
 }
 
 function requireRows(tables: readonly Table[], row: string): void {
-  if (tables.some((table) => table.positions.length > 0)) return;
+  if (tables.some((each) => each.positions.length > 0)) return;
   const subject = tables.length === 1 ? `${tables[0].file} has` : "The files have";
   throw new InputError("no_rows", `${subject} no ${row}s. Name the columns, then give one row per ${row}.`);
 }
 
-function interpret(tables: Table[], options: ReadOptions, warnings: Notice[], people?: ParticipantTable): Dataset {
+function interpret(tables: Table[], options: ReadOptions, warnings: Notice[], people?: ParticipantTable): AnyDataset {
   const kind = kinds[options.kind ?? "bandit"];
   requireRows(tables, "trial");
   const log = new Log(tables, schemaOf(options), options.decimal);
+  if (people && log.partsOf("participant").length === 0) {
+    log.check(warnings);
+    throw new InputError(
+      "missing_column",
+      "A table of participants needs IDs to be joined by. Name their column in the option `columns.participant`.",
+    );
+  }
   const participantColumns = people?.joinTo(log, warnings) ?? [];
   // Before `keep`, which could otherwise drop someone for a misspelled ID.
   people?.checkCovers(log, warnings);
@@ -47,7 +64,7 @@ function interpret(tables: Table[], options: ReadOptions, warnings: Notice[], pe
 }
 
 /** Reads one study from its files, or rejects with an InputError. It is CPU-bound: a server runs it on a thread. */
-export async function readDataset(files: readonly InputFile[], options: ReadOptions = {}): Promise<Dataset> {
+export async function readDataset(files: readonly InputFile[], options: ReadOptions = {}): Promise<AnyDataset> {
   const logs = files.filter(({ role }) => role !== "participants");
   const lists = files.filter(({ role }) => role === "participants");
   if (logs.length === 0) throw new InputError("no_files", "No choice log was given. Give a file with a row per trial.");
@@ -69,6 +86,6 @@ export async function readDataset(files: readonly InputFile[], options: ReadOpti
 }
 
 /** Reads row objects as it would the same rows in a JSON file. */
-export function datasetFromRows(rows: readonly unknown[], options: ReadOptions = {}): Dataset {
+export function datasetFromRows(rows: readonly unknown[], options: ReadOptions = {}): AnyDataset {
   return interpret([readRows("The array", rows)], options, []);
 }

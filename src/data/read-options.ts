@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { datasetKinds } from "./dataset.ts";
 import { formatOptionsShape } from "./formats/options.ts";
 import { limits } from "./limits.ts";
 import { whereSchema } from "./where.ts";
@@ -26,11 +27,19 @@ const columnsSchema = z.strictObject({
   reward: names.optional().describe("The column of rewards, or several to add up, such as a gain and a negative loss."),
   advice: name.nullable().optional().describe("The column of the arm advised, or null for none."),
   forced: name.nullable().optional().describe("The column that marks forced trials, or null for none."),
+  task: name.optional().describe("For delegation and trust."),
+  algorithmAccuracy: name.optional().describe("For delegation."),
+  humanAccuracy: name.optional().describe("For delegation."),
+  algorithmRating: name.optional().describe("For trust."),
+  humanRating: name.optional().describe("For trust."),
 });
 
 /** How to read a dataset's files. */
 export const readOptionsSchema = z.strictObject({
-  kind: z.enum(["bandit"]).default("bandit").describe("What one row is: `bandit` is one trial of a bandit task."),
+  kind: z
+    .enum(datasetKinds)
+    .default("bandit")
+    .describe("What one row is: a `bandit` trial, a `delegation` bet, a pair of `trust` ratings, or any `table` row."),
   columns: columnsSchema
     .optional()
     .describe("Which column holds what. Any left out is found by its usual names, in any case or spacing."),

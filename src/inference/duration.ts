@@ -60,6 +60,8 @@ export class SlowDirectionWatch {
   leastDepth(): number {
     const isSlow = (moves: number, i: number): boolean =>
       1 - moves / (2 * (this.squares[i] - this.sums[i] ** 2 / this.draws)) > SLOW_AUTOCORRELATION;
-    return this.draws >= FEWEST_FOR_LAG && this.squaredMoves.some(isSlow) ? Math.round(this.depths / this.draws) + 1 : 0;
+    return this.draws >= FEWEST_FOR_LAG && this.squaredMoves.some(isSlow)
+      ? Math.round(this.depths / this.draws) + 1
+      : 0;
   }
 }

@@ -3,7 +3,7 @@ import { readdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getSystemErrorMap } from "node:util";
-import type { Dataset } from "../data/dataset.ts";
+import type { AnyDataset } from "../data/dataset.ts";
 import { checkLimit } from "../data/limits.ts";
 import { readDataset, type InputFile } from "../data/read-dataset.ts";
 import type { ReadOptions } from "../data/read-options.ts";
@@ -79,7 +79,7 @@ export async function readStudy(
   logs: readonly FileSource[],
   participants: readonly FileSource[],
   options: ReadOptions,
-): Promise<Dataset> {
+): Promise<AnyDataset> {
   const list = new FileList();
   // First, so that a table kept among the logs is not taken for one.
   for (const source of participants) await list.add(source, "participants");

@@ -2,13 +2,13 @@
 import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { createPool, type Pool } from "../../workers/pool.ts";
-import { checkFit, type EarlierFit } from "../analysis/check-fit.ts";
-import { earlierFitIds, fitOptionsSchema, type ResolvedFitOptions } from "../analysis/fit-options.ts";
+import { checkRequest, planRequest, runPlan } from "../analysis/any-fit.ts";
+import type { EarlierFit } from "../analysis/check-fit.ts";
+import { earlierFitIds } from "../analysis/fit-options.ts";
 import { summarySchema, type FitResult } from "../analysis/fit-result.ts";
-import { runFit } from "../analysis/fit.ts";
-import { planFit } from "../analysis/plan-fit.ts";
+import { requestSchema, type ResolvedRequest } from "../analysis/request.ts";
 import type { Progress } from "../analysis/task-runner.ts";
-import type { Dataset } from "../data/dataset.ts";
+import type { AnyDataset } from "../data/dataset.ts";
 import { seeded } from "../seed.ts";
 import { validate } from "../validate.ts";
 
@@ -24,7 +24,7 @@ const threadsSchema = z.object({ threads: z.int().min(1).max(1024) });
 
 // Users keep earlier results in files, so whatever this requires must be in the results of every release.
 const earlierResultSchema = z.object({
-  request: fitOptionsSchema.required({ seed: true }),
+  request: requestSchema.required({ seed: true }),
   summary: summarySchema,
 });
 
@@ -41,23 +41,23 @@ export function poolOf(threads: number = availableParallelism()): Pool {
 function earlierFitOf(name: string, result: unknown): EarlierFit {
   const { request, summary } = validate(earlierResultSchema, result, `${name} is not the result of a fit. `);
   const participants = [...new Set(summary.participants.map((row) => row.participant))];
-  return { request: request as ResolvedFitOptions, participants, summary };
+  return { request: request as ResolvedRequest, participants, summary };
 }
 
 /** `findEarlier` gives the `{request, summary}` that a `fromFit` in the options names. */
 export async function fitLocally(
-  dataset: Dataset,
+  dataset: AnyDataset,
   given: unknown,
   findEarlier: (name: string) => unknown,
   { signal, onProgress, threads }: FitControl,
-): Promise<FitResult & { request: ResolvedFitOptions }> {
+): Promise<FitResult & { request: ResolvedRequest }> {
   signal?.throwIfAborted();
   const { run } = poolOf(threads);
-  const options = seeded(validate(fitOptionsSchema, given));
+  const options = seeded(validate(requestSchema, given));
   const earlier: Record<string, EarlierFit> = Object.create(null);
   for (const name of earlierFitIds(options)) earlier[name] = earlierFitOf(name, await findEarlier(name));
 
-  const { request } = checkFit({ dataset, options, earlier });
-  const plan = planFit({ dataset, request, earlier });
-  return { request, ...(await runFit(plan, { run, signal, onProgress })) };
+  const { request } = checkRequest({ dataset, options, earlier });
+  const plan = planRequest({ dataset, request, earlier });
+  return { request, ...(await runPlan(plan, { run, signal, onProgress })) };
 }

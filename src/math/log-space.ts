@@ -10,3 +10,8 @@ export function logSumExp(values: ArrayLike<number>): number {
   for (let i = 0; i < values.length; i++) total += Math.exp(values[i] - largest);
   return largest + Math.log(total);
 }
+
+/** log(1 / (1 + exp(-x))) without overflow. */
+export function logSigmoid(x: number): number {
+  return Math.min(x, 0) - Math.log1p(Math.exp(-Math.abs(x)));
+}

@@ -3,12 +3,16 @@ import { createRequire } from "node:module";
 
 // These packages are made of hundreds of files, so only a thread that needs them loads them.
 const load = createRequire(import.meta.url);
-const library =
-  (name: string) =>
-  (...inputs: number[]): number =>
-    (load(`@stdlib/${name}`) as (...inputs: number[]) => number)(...inputs);
 
-export const incompleteBeta = library("math-base-special-betainc");
+export function library<Inputs extends unknown[] = number[], Output = number>(
+  name: string,
+): (...inputs: Inputs) => Output {
+  let loaded: ((...inputs: Inputs) => Output) | undefined;
+  return (...inputs) => (loaded ??= load(`@stdlib/${name}`) as (...inputs: Inputs) => Output)(...inputs);
+}
+
+export const logChoose = library("math-base-special-binomcoefln");
+const incompleteBeta = library("math-base-special-betainc");
 /** Of a probability and the degrees of freedom. */
 export const tQuantile = library("stats-base-dists-t-quantile");
 /** Of a value or a probability, the number of groups, and the degrees of freedom. */

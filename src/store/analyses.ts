@@ -1,5 +1,6 @@
 // The jobs other than fits. Each ends with tables.
 import type { CheckRequest } from "../analysis/checks/plan.ts";
+import type { DelegationOptions } from "../analysis/delegation/statistics.ts";
 import type { RecoveryPlan, RecoveryRequest } from "../analysis/recovery.ts";
 import type { ResolvedStudy, Role, StudyPlan } from "../analysis/study/plan.ts";
 import type { Tables } from "../analysis/tables.ts";
@@ -26,6 +27,11 @@ export interface StudyRecord extends AnalysisRecord, Pick<StudyPlan, "advice" | 
   kind: "study";
   request: ResolvedStudy & { dataset: string };
   fits: { id: string; treatment: string; role: Role }[];
+}
+
+export interface DelegationRecord extends AnalysisRecord {
+  kind: "delegation";
+  request: DelegationOptions & { stated?: string; revealed?: string };
 }
 
 export const RESULT_BLOB = "result";

@@ -1,5 +1,5 @@
 import type { SimulationRequest } from "../analysis/simulate/request.ts";
-import type { Column, Dataset } from "../data/dataset.ts";
+import type { AnyDataset, Column } from "../data/dataset.ts";
 import type { DatasetDescription } from "../data/describe.ts";
 import { Collection } from "./collection.ts";
 import { decodeBlob, encodeBlob } from "./format.ts";
@@ -38,13 +38,13 @@ function narrowCodes({ levels, codes }: Column): Uint8Array | Uint16Array | Uint
   return levels.length <= 2 ** 16 ? new Uint16Array(codes) : codes;
 }
 
-export function encodeDataset(dataset: Dataset): Blobs {
+export function encodeDataset(dataset: AnyDataset): Blobs {
   const columns = dataset.columns.map((column) => ({ ...column, codes: narrowCodes(column) }));
   return { [DATASET_BLOB]: encodeBlob("cbor", { ...dataset, columns }) };
 }
 
-export function decodeDataset(blob: Uint8Array): Dataset {
-  const dataset = decodeBlob("cbor", blob) as Dataset;
+export function decodeDataset(blob: Uint8Array): AnyDataset {
+  const dataset = decodeBlob("cbor", blob) as AnyDataset;
   for (const column of dataset.columns) column.codes = new Uint32Array(column.codes);
   return dataset;
 }

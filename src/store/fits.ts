@@ -1,6 +1,6 @@
 import type { EarlierFit } from "../analysis/check-fit.ts";
-import type { ResolvedFitOptions } from "../analysis/fit-options.ts";
 import type { FitResult, LooUnit, Summary } from "../analysis/fit-result.ts";
+import type { ResolvedRequest } from "../analysis/request.ts";
 import type { Notice } from "../notices.ts";
 import { Collection } from "./collection.ts";
 import { decodeBlob, encodeBlob } from "./format.ts";
@@ -10,7 +10,7 @@ import type { Blobs, Store } from "./store.ts";
 export interface FitRecord extends Job {
   kind: "fit";
   dataset: string;
-  request: ResolvedFitOptions;
+  request: ResolvedRequest;
   /** From checking the request. The summary has those of the fit itself. */
   warnings: Notice[];
 }
@@ -18,7 +18,7 @@ export interface FitRecord extends Job {
 /** Earlier fits by ID, with their blobs still encoded, so that a thread does the decoding. */
 export type StoredEarlierFits = Record<
   string,
-  { request: ResolvedFitOptions; participants: Uint8Array; summary?: Uint8Array }
+  { request: ResolvedRequest; participants: Uint8Array; summary?: Uint8Array }
 >;
 
 export const SUMMARY_BLOB = "summary";

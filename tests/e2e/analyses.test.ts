@@ -65,7 +65,9 @@ test("a simulation is a dataset, which the command line repeats and which upload
 });
 
 test("a predictive check flags a model without stickiness on sticky data, and passes the true one", async () => {
-  const dataset = (await api.send("POST", "/v1/simulations", { ...size, participants: 40, blocks: 4, agent: sticky, seed: 1 })).body.id;
+  const dataset = (
+    await api.send("POST", "/v1/simulations", { ...size, participants: 40, blocks: 4, agent: sticky, seed: 1 })
+  ).body.id;
   const submit = (...free) =>
     api.submit({
       dataset,

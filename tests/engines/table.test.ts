@@ -5,11 +5,10 @@ import { datasetOf, plan, runHere } from "../support/fit.ts";
 import { plainLogProbabilities, raggedLog, sum } from "../support/plain-model.ts";
 
 async function tableOf(rows, options, headStart = true) {
-  const { data, request } = plan(await datasetOf(rows), options);
+  const { data, population } = plan(await datasetOf(rows), options);
   const { gaps } = await runHere("runLearner", data);
   const model = { data, gaps, engine: "tensorflow" as const };
-  const prior = request.priors[data.free[0]];
-  const cells = headStart ? [await runHere("tabulate", { model, prior, units: [0] })] : [];
+  const cells = headStart ? [await runHere("tabulate", { model, design: population.design, units: [0] })] : [];
   const table = await openLikelihood({ ...model, cells }, () => {});
   const at = (place) => {
     const gradient = new Float64Array(1);

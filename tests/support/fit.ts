@@ -16,7 +16,8 @@ export function check(dataset, options, earlier = {}) {
 }
 
 export function plan(dataset, options, earlier = {}) {
-  return planFit({ dataset, request: check(dataset, options, earlier).request, earlier });
+  const planned = planFit({ dataset, request: check(dataset, options, earlier).request, earlier });
+  return { ...planned, data: planned.model.data };
 }
 
 export const runHere = async (name, input) => analysisTasks[name](input, { checkpoint() {} });

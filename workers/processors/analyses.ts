@@ -1,6 +1,7 @@
 import { runCheck } from "../../src/analysis/checks/predictive.ts";
 import { runRecovery } from "../../src/analysis/recovery.ts";
-import type { CheckRecord, RecoveryRecord, StudyRecord } from "../../src/store/analyses.ts";
+import { banditOptions } from "../../src/analysis/request.ts";
+import type { CheckRecord, DelegationRecord, RecoveryRecord, StudyRecord } from "../../src/store/analyses.ts";
 import { looBlob } from "../../src/store/fits.ts";
 import type { Processor } from "./processor.ts";
 import { requireDataset, requireResults } from "./stored.ts";
@@ -15,8 +16,8 @@ export const processCheck: Processor = async (job, context) => {
   const { request } = job as CheckRecord;
   const { fit, blobs } = await requireResults(store, request.fit, ["draws", "fixed"]);
   const dataset = await requireDataset(store, fit.dataset);
-  const plan = await run("planStoredCheck", { dataset, fit: fit.request, request, blobs }, { signal });
-  return run("encodeTables", await runCheck({ ...plan, fit: fit.request, request }, context));
+  const plan = await run("planStoredCheck", { dataset, fit: banditOptions(fit.request), request, blobs }, { signal });
+  return run("encodeTables", await runCheck({ ...plan, fit: banditOptions(fit.request), request }, context));
 };
 
 /** Its fits are jobs of their own, which have all succeeded. */
@@ -29,4 +30,12 @@ export const processStudy: Processor = async (job, { store, run, signal }) => {
   }
   const dataset = await requireDataset(store, request.dataset);
   return run("assembleStoredStudy", { dataset, request, advice, warnings, fits }, { signal });
+};
+
+export const processDelegation: Processor = async (job, { store, run, signal }) => {
+  const { request } = job as DelegationRecord;
+  const [stated, revealed] = await Promise.all(
+    [request.stated, request.revealed].map(async (id) => (id === undefined ? undefined : requireDataset(store, id))),
+  );
+  return run("analyseStoredDelegation", { stated, revealed, options: request }, { signal });
 };

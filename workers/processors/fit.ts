@@ -1,4 +1,4 @@
-import { runFit } from "../../src/analysis/fit.ts";
+import { runPlan } from "../../src/analysis/any-fit.ts";
 import { fitsIn, loadEarlierFit, type FitRecord, type StoredEarlierFits } from "../../src/store/fits.ts";
 import { buffersOf } from "../transfer.ts";
 import type { Processor } from "./processor.ts";
@@ -18,6 +18,6 @@ export const processFit: Processor = async (job, { store, run, signal, onProgres
   }
 
   const plan = await run("planStoredFit", { dataset, request, earlier }, { signal, transfer: buffersOf([dataset]) });
-  const result = await runFit(plan, { run, signal, onProgress });
+  const result = await runPlan(plan, { run, signal, onProgress });
   return run("encodeFitResult", result, { signal });
 };

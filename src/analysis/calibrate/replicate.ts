@@ -102,7 +102,7 @@ async function logLikelihoods(
   truth: Simulation,
   draws: Draws,
 ): Promise<Float64Array> {
-  const { data } = fit;
+  const { data } = model;
   const engine = await openEngine(model);
   const places = 1 + RANKED_DRAWS;
   const participants = Uint32Array.from({ length: fit.participants.length * places }, (_, point) => point / places);

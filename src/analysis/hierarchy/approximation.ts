@@ -1,6 +1,6 @@
 import type { Likelihood } from "../../engines/engine.ts";
 import type { Quadratics } from "./conditional.ts";
-import type { SdShape } from "./covariance.ts";
+import { modalSd, type SdShape } from "./covariance.ts";
 import { participantsOf, placeUnit, unitsOf, type Design } from "./design.ts";
 import { Expansion } from "./expansion.ts";
 import { normalPopulation, type NormalPopulation } from "./normal-population.ts";
@@ -40,7 +40,8 @@ export function approximate(
     expansion.measure();
     const population = normalPopulation(design, expansion, sds, round < ROUNDS_APART ? locations : undefined);
     moveUnits(design, expansion, population);
-    if (round >= ROUNDS_APART) sds = nextSds(design, population);
+    if (round >= ROUNDS_APART)
+      sds = population.squares.map((sum, j) => modalSd(sum, participantsOf(design) - 1, design.effects[j].sdScale));
   }
 
   const { coefficients, covariance, sdInformation } = normalPopulation(design, expansion, sds);
@@ -86,12 +87,4 @@ function moveUnits(design: Design, expansion: Expansion, population: NormalPopul
       expansion.move(unit, target, covariance);
     }
   }
-}
-
-/** One EM step toward the mode of each log SD: its square v is the positive root of v² / scale² + (n - 1) v = squares. */
-function nextSds(design: Design, { squares }: NormalPopulation): Float64Array {
-  const degrees = participantsOf(design) - 1;
-  return squares.map((sum, effect) =>
-    Math.sqrt((2 * sum) / (degrees + Math.sqrt(degrees ** 2 + (4 * sum) / design.effects[effect].sdScale ** 2))),
-  );
 }

@@ -1,6 +1,5 @@
 import { multiplyLower, multiplyUpper } from "../../math/matrix.ts";
-import { Conditional, type Quadratics } from "./conditional.ts";
-import { participantsOf, type Design } from "./design.ts";
+import { Conditional, type ConditionalTerms } from "./conditional.ts";
 
 /** Running sums of a log density's derivatives. */
 export interface PopulationGradient {
@@ -18,10 +17,10 @@ export class ConditionalMap extends Conditional {
   private readonly byPrecision: Float64Array;
   private readonly product: Float64Array;
 
-  constructor(design: Design, quadratics: Quadratics) {
-    super(design, quadratics);
-    this.saved = new Float64Array(participantsOf(design) * this.state.length);
-    this.isDiagonal = design.correlated.length === 0;
+  constructor(terms: ConditionalTerms) {
+    super(terms);
+    this.saved = new Float64Array((terms.linear.length / (this.size || 1)) * this.state.length);
+    this.isDiagonal = terms.isDiagonal;
     this.byShifted = new Float64Array(this.size);
     this.byPull = new Float64Array(this.size);
     this.byPrecision = new Float64Array(this.size * this.size);

@@ -12,6 +12,44 @@ export interface Quadratics {
   linear: Float64Array;
 }
 
+/** Each participant's log-likelihood as a quadratic in their effects, whose linear term is `linear - coupling x coefficients`. */
+export interface ConditionalTerms {
+  /** The numbers of a participant's effects, and of the coefficients. */
+  size: number;
+  coefficients: number;
+  /** Whether the effects are uncorrelated in the population. */
+  isDiagonal: boolean;
+  /** Indexed [participant][effect][effect], [participant][effect] and [participant][effect][coefficient]. */
+  information: Float64Array;
+  linear: Float64Array;
+  coupling: Float64Array;
+}
+
+export function conditionalTerms(design: Design, quadratics: Quadratics): ConditionalTerms {
+  const [size, count, participants] = [design.effects.length, design.coefficients.length, participantsOf(design)];
+  const [information, linear, coupling] = [size, 1, count].map((each) => new Float64Array(participants * size * each));
+  for (let participant = 0; participant < participants; participant++) {
+    for (let unit = design.unitStart[participant]; unit < design.unitStart[participant + 1]; unit++) {
+      design.effects.forEach(({ parameter }, effect) => {
+        const weight = design.effectWeights[unit * size + effect];
+        const row = participant * size + effect;
+        const from = unit * design.parameters + parameter;
+        const between = (other: number): number => weight * quadratics.information[from * design.parameters + other];
+        linear[row] += weight * quadratics.linear[from];
+        design.effects.forEach(
+          (other, j) =>
+            (information[row * size + j] += between(other.parameter) * design.effectWeights[unit * size + j]),
+        );
+        design.coefficients.forEach(
+          (other, j) =>
+            (coupling[row * count + j] += between(other.parameter) * design.coefficientWeights[unit * count + j]),
+        );
+      });
+    }
+  }
+  return { size, coefficients: count, isDiagonal: design.correlated.length === 0, information, linear, coupling };
+}
+
 /**
  * A participant's effects given the population, were their log-likelihood quadratic: a normal distribution.
  *
@@ -28,7 +66,6 @@ export class Conditional {
   /** The determinant of v with respect to z, for the participant last selected. */
   jacobian = 1;
 
-  /** Per participant: A; and the linear term of the effects, which is `linear - coupling x coefficients`. */
   readonly information: Float64Array;
   readonly linear: Float64Array;
   readonly coupling: Float64Array;
@@ -47,9 +84,9 @@ export class Conditional {
   protected readonly centre: Float64Array;
   protected readonly shifted: Float64Array;
 
-  constructor(design: Design, quadratics: Quadratics) {
-    const size = (this.size = design.effects.length);
-    const count = (this.coefficientCount = design.coefficients.length);
+  constructor(terms: ConditionalTerms) {
+    const size = (this.size = terms.size);
+    this.coefficientCount = terms.coefficients;
     this.state = new Float64Array(4 * size + 2 * size * size);
     let used = 0;
     const take = (length: number): Float64Array => this.state.subarray(used, (used += length));
@@ -62,33 +99,7 @@ export class Conditional {
     this.effects = new Float64Array(size);
     this.root = new Float64Array(size * size);
     this.factor = new Float64Array(size * size);
-
-    const participants = participantsOf(design);
-    this.information = new Float64Array(participants * size * size);
-    this.linear = new Float64Array(participants * size);
-    this.coupling = new Float64Array(participants * size * count);
-    for (let participant = 0; participant < participants; participant++) {
-      for (let unit = design.unitStart[participant]; unit < design.unitStart[participant + 1]; unit++) {
-        this.addUnit(design, quadratics, participant, unit);
-      }
-    }
-  }
-
-  private addUnit(design: Design, quadratics: Quadratics, participant: number, unit: number): void {
-    const { size, coefficientCount: count } = this;
-    design.effects.forEach(({ parameter }, effect) => {
-      const weight = design.effectWeights[unit * size + effect];
-      const row = participant * size + effect;
-      const from = unit * design.parameters + parameter;
-      const between = (other: number): number => weight * quadratics.information[from * design.parameters + other];
-      this.linear[row] += weight * quadratics.linear[from];
-      design.effects.forEach((other, j) => {
-        this.information[row * size + j] += between(other.parameter) * design.effectWeights[unit * size + j];
-      });
-      design.coefficients.forEach((other, j) => {
-        this.coupling[row * count + j] += between(other.parameter) * design.coefficientWeights[unit * count + j];
-      });
-    });
+    ({ information: this.information, linear: this.linear, coupling: this.coupling } = terms);
   }
 
   /** Turns to one participant in one population. `factor` is L. */

@@ -11,6 +11,11 @@ export interface SdShape {
   information: number;
 }
 
+/** An EM step toward the mode of a log SD: its square v is the positive root of v² / priorScale² + degrees v = squares. */
+export function modalSd(squares: number, degrees: number, priorScale: number): number {
+  return Math.sqrt((2 * squares) / (degrees + Math.sqrt(degrees ** 2 + (4 * squares) / priorScale ** 2)));
+}
+
 /** The spread that gives an SD's coordinate a posterior SD near 1. */
 export function sdSpread({ priorScale, typical, information }: SdShape): number {
   return 1.6 / Math.sqrt(1 + information + 2 * (typical / priorScale) ** 2);

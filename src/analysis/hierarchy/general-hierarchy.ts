@@ -3,6 +3,7 @@ import type { LogDensity } from "../../inference/log-density.ts";
 import { choleskyInPlace, multiplyLower, multiplyUpper } from "../../math/matrix.ts";
 import type { Approximation } from "./approximation.ts";
 import { ConditionalMap } from "./conditional-map.ts";
+import { conditionalTerms } from "./conditional.ts";
 import { Covariance } from "./covariance.ts";
 import { participantsOf, placeUnit, unitsOf, type Design } from "./design.ts";
 import type { Hierarchy } from "./hierarchy.ts";
@@ -39,7 +40,7 @@ export class GeneralHierarchy implements Hierarchy {
     this.#design = design;
     this.#approximation = approximation;
     this.#covariance = new Covariance(approximation.sds, design.correlated);
-    this.#map = new ConditionalMap(design, approximation);
+    this.#map = new ConditionalMap(conditionalTerms(design, approximation));
     this.#root = choleskyInPlace(approximation.covariance.slice(), count);
     this.#stretchedBy = design.coefficients.map(({ parameter }) =>
       design.effects.findIndex((effect) => effect.parameter === parameter),

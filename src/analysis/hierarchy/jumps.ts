@@ -1,6 +1,6 @@
 import type { Likelihood } from "../../engines/engine.ts";
 import type { Random } from "../../math/random.ts";
-import type { Quadratics } from "./conditional.ts";
+import { conditionalTerms, type Quadratics } from "./conditional.ts";
 import { participantsOf, placeUnit, unitsOf, type Design } from "./design.ts";
 import type { Hierarchy } from "./hierarchy.ts";
 import { Proposal } from "./proposal.ts";
@@ -21,7 +21,7 @@ export class Jumps {
     const [participants, units] = [participantsOf(design), unitsOf(design)];
     this.#likelihood = likelihood;
     this.#design = design;
-    this.#proposal = new Proposal(design, quadratics, POPULATION_SHARE);
+    this.#proposal = new Proposal(conditionalTerms(design, quadratics), POPULATION_SHARE);
     this.#work = {
       linked: new Float64Array(units * design.parameters),
       unused: new Float64Array(units * design.parameters),

@@ -1,6 +1,6 @@
 // The population's posterior were every likelihood quadratic, at given SDs and with no correlations.
 import { invert, matrixOf, multiply } from "../../math/matrix.ts";
-import { Conditional, type Quadratics } from "./conditional.ts";
+import { Conditional, conditionalTerms, type Quadratics } from "./conditional.ts";
 import { participantsOf, unitsOf, type Design } from "./design.ts";
 
 export interface NormalPopulation {
@@ -23,7 +23,7 @@ export function normalPopulation(
   held?: Float64Array,
 ): NormalPopulation {
   const [size, count, participants] = [design.effects.length, design.coefficients.length, participantsOf(design)];
-  const conditional = new Conditional(design, quadratics);
+  const conditional = new Conditional(conditionalTerms(design, quadratics));
   const { coupling, linear } = conditional;
   const effectCovariances = conditionalCovariances(conditional, participants, sds, count);
   const { precision, pull } = pooledTerms(design, quadratics);

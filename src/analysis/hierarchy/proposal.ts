@@ -1,7 +1,6 @@
 import { multiplyUpper } from "../../math/matrix.ts";
 import type { Random } from "../../math/random.ts";
-import { Conditional, type Quadratics } from "./conditional.ts";
-import type { Design } from "./design.ts";
+import { Conditional, type ConditionalTerms } from "./conditional.ts";
 
 /**
  * Proposes the selected participant's effects from their Conditional, or else from the population. A likelihood that
@@ -12,8 +11,8 @@ export class Proposal extends Conditional {
   readonly scores = new Float64Array(this.size);
   private readonly populationShare: number;
 
-  constructor(design: Design, quadratics: Quadratics, populationShare: number) {
-    super(design, quadratics);
+  constructor(terms: ConditionalTerms, populationShare: number) {
+    super(terms);
     this.populationShare = populationShare;
   }
 

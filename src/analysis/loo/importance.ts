@@ -3,7 +3,7 @@ import { HeldOutScorer, type HeldOut } from "../../diagnostics/held-out.ts";
 import { logSumExp } from "../../math/log-space.ts";
 import { Random } from "../../math/random.ts";
 import { scratch } from "../../math/scratch.ts";
-import type { Quadratics } from "../hierarchy/conditional.ts";
+import { conditionalTerms, type Quadratics } from "../hierarchy/conditional.ts";
 import type { Design } from "../hierarchy/design.ts";
 import type { Posterior } from "../hierarchy/posterior.ts";
 import { Proposal } from "../hierarchy/proposal.ts";
@@ -12,16 +12,16 @@ import type { TaskControl } from "../task-runner.ts";
 import { ParticipantLikelihood } from "./participant-likelihood.ts";
 import type { ParticipantLoo } from "./participant-loo.ts";
 
-const MOST_DRAWS = 4000;
+export const MOST_DRAWS = 4000;
 /** Also the least that thinning leaves. */
-const POPULATION_DRAWS = 1000;
+export const POPULATION_DRAWS = 1000;
 /** New values of the effects for each draw of the population. */
-const PROPOSALS = 2;
-const POPULATION_SHARE = 0.1;
+export const PROPOSALS = 2;
+export const POPULATION_SHARE = 0.1;
 /** Log probabilities held at once, as float32. */
 const MOST_HELD = 8_000_000;
 /** Apart from the chains' streams, which have one number. */
-const RANDOM_STREAM = 700;
+export const RANDOM_STREAM = 700;
 
 const heldScratch = scratch<Float32Array>((length) => new Float32Array(length));
 
@@ -54,7 +54,7 @@ interface Proposals {
 export async function sampleLoo(input: SampleLooInput, control: TaskControl): Promise<ParticipantLoo[]> {
   const { model, design, participants, posterior } = input;
   const engine = await openEngine(model);
-  const proposal = new Proposal(design, input.quadratics, POPULATION_SHARE);
+  const proposal = new Proposal(conditionalTerms(design, input.quadratics), POPULATION_SHARE);
   return participants.map((participant, index) => {
     const likelihood = new ParticipantLikelihood(engine, model.data, design, participant);
     const checkpoint = (): void => control.checkpoint(index / participants.length);
@@ -95,12 +95,12 @@ export async function sampleLoo(input: SampleLooInput, control: TaskControl): Pr
 }
 
 /** At most `most` of the numbers below `count`, evenly spread. */
-function thin(count: number, most: number): Uint32Array {
+export function thin(count: number, most: number): Uint32Array {
   const kept = Math.min(count, most);
   return new Uint32Array(kept).map((_, index) => Math.floor((index * count) / kept));
 }
 
-function rowOf(values: Float64Array, row: number, length: number): Float64Array {
+export function rowOf(values: Float64Array, row: number, length: number): Float64Array {
   return values.subarray(row * length, (row + 1) * length);
 }
 
@@ -193,8 +193,8 @@ function leaveOutTrials(
  * LOO weighs draws by 1 / Z, for which the estimate is unbiased when one of those values is the posterior's own
  * (as in Andrieu et al. 2010, JRSS B 72). The lppd averages Z itself, so it takes the proposed values alone.
  */
-function leaveOutParticipant(
-  { logRatios, ownLogRatios }: Proposals,
+export function leaveOutParticipant(
+  { logRatios, ownLogRatios }: Pick<Proposals, "logRatios" | "ownLogRatios">,
   ownTotals: Float64Array,
   proposedTotals: Float64Array,
 ): HeldOut & { draws: number } {

@@ -1,4 +1,4 @@
-import { scoredCount, type Engine, type ModelData } from "../../engines/engine.ts";
+import { scoredCount, type Engine, type UnitData } from "../../engines/engine.ts";
 import { placeUnit, type Design } from "../hierarchy/design.ts";
 
 /** Log probabilities asked of the engine at once. */
@@ -13,7 +13,7 @@ export class ParticipantLikelihood {
   private readonly engine: Engine;
   private readonly design: Design;
 
-  constructor(engine: Engine, data: ModelData, design: Design, participant: number) {
+  constructor(engine: Engine, data: UnitData, design: Design, participant: number) {
     this.engine = engine;
     this.design = design;
     for (let unit = design.unitStart[participant]; unit < design.unitStart[participant + 1]; unit++) {

@@ -1,6 +1,6 @@
 /** One participant's share of both kinds of LOO. The fields beside `trials` are for leaving out the whole participant. */
 export interface ParticipantLoo {
-  method: "quadrature" | "importance" | "variational" | "exact";
+  method: "quadrature" | "importance" | "variational" | "regression" | "exact";
   trials: {
     /** In the engine's order: unit after unit. */
     elpd: Float64Array;

@@ -12,18 +12,27 @@ const METHOD_NAMES: Record<ParticipantLoo["method"], Record<LooUnit, string>> = 
   quadrature: { trial: "quadrature", participant: "quadrature-psis" },
   importance: { trial: "psis", participant: "integrated-psis" },
   variational: { trial: "psis", participant: "integrated-psis" },
+  regression: { trial: "psis", participant: "integrated-psis" },
   exact: { trial: "exact", participant: "exact" },
 };
 
+const NO_PARTICIPANTS = {
+  code: "no_participants",
+  message: "The table has no `participant` column, so there is nobody to leave out.",
+};
 const USE_NUTS = 'The variational approximation may be too rough for them: fit again with method.name "nuts".';
 
 /** Adds up participants' results, and says where they cannot be trusted. */
-export function totalLoo(plan: FitPlan, results: ParticipantLoo[], converged: boolean): Totals {
+export function totalLoo(
+  plan: Pick<FitPlan, "participants" | "scoredTrials" | "scoredChoices">,
+  results: ParticipantLoo[],
+  converged: boolean,
+): Totals {
   const { participants, scoredTrials } = plan;
   const byUnit = concatenate(results.map((each) => each.trials.elpd));
   const order = scoredTrials.map((_, index) => index).sort((a, b) => scoredTrials[a] - scoredTrials[b]);
   const trialElpd = Float64Array.from(order, (index) => byUnit[index]);
-  const participantElpd = Float64Array.from(results, ({ elpd }) => elpd);
+  const participantElpd = Float64Array.from(participants, (_, index) => results[index].elpd);
 
   const common = warnAbout(
     "loo_grid_inaccurate",
@@ -43,14 +52,18 @@ export function totalLoo(plan: FitPlan, results: ParticipantLoo[], converged: bo
       se,
       pEff: elpd === null ? null : method === "exact" ? 0 : lppd - elpd,
       observations: pointwise.length,
-      warnings: [...common, ...warnings, ...missingFigures(elpd, se)],
+      warnings: [...common, ...warnings, ...(pointwise.length > 0 ? missingFigures(elpd, se) : [])],
       ...findings,
     };
   };
   return {
     loo: {
       trial: total("trial", trialElpd, judgeTrials(participants, results)),
-      participant: total("participant", participantElpd, judgeParticipants(participants, results)),
+      participant: total(
+        "participant",
+        participantElpd,
+        participants.length > 0 ? judgeParticipants(participants, results) : { warnings: [NO_PARTICIPANTS] },
+      ),
     },
     pointwise: {
       trials: order.map((index) => scoredTrials[index]),
@@ -79,17 +92,14 @@ function judgeTrials(participants: string[], results: ParticipantLoo[]): Finding
   const fewestDraws = fits.reduce((least, { draws }) => Math.min(least, draws), Infinity);
   const paretoK = countParetoK(concatenate(fits.map(({ k }) => k)), fewestDraws);
   const count = paretoK.bad + paretoK.veryBad;
-  const remedy =
-    results[0].method === "variational"
-      ? USE_NUTS
-      : "Such choices are far from what the model expects of that person: free `lapse`, or raise method.draws if it is small.";
-  const warnings = warnAbout(
-    "pareto_k_high",
-    participants.filter((_, index) => fits[index].k.some((k) => k > paretoK.threshold)),
-    (ids) =>
-      `The elpd of ${count} ${count === 1 ? "trial" : "trials"}, by ${ids}, is unreliable and probably too high. ${remedy}`,
-  );
-  return { paretoK, warnings };
+  if (count === 0) return { paretoK, warnings: [] };
+  const usual =
+    "Such observations are far from what the model expects: check them, widen the model, or raise method.draws if it is small.";
+  const ids = participants.filter((_, index) => fits[index].k.some((k) => k > paretoK.threshold));
+  const message =
+    `The elpd of ${count} ${count === 1 ? "trial" : "trials"}${ids.length > 0 ? `, by ${quoteSome(ids)},` : ""} is unreliable and ` +
+    `probably too high. ${results[0].method === "variational" ? USE_NUTS : usual}`;
+  return { paretoK, warnings: [{ code: "pareto_k_high", message }] };
 }
 
 function judgeParticipants(participants: string[], results: ParticipantLoo[]): Findings {

@@ -6,7 +6,14 @@ import { INTERCEPT, valueAt, type MatrixColumn } from "../formula/design-matrix.
 import { levelOf, type Source } from "../formula/variables.ts";
 import type { Design } from "../hierarchy/design.ts";
 import { groupRows, groupsOf, pairsOf, weightsFor } from "./groups.ts";
-import { linearModel, parsePredictors, perUnit, predictorsIn, type LinearModel } from "./linear-model.ts";
+import {
+  linearModel,
+  parsePredictors,
+  perUnit,
+  predictorsIn,
+  requireReferences,
+  type LinearModel,
+} from "./linear-model.ts";
 import type { Population, PopulationRow } from "./population.ts";
 import { splitIntoUnits, type Grouped, type Units } from "./units.ts";
 
@@ -33,13 +40,7 @@ export function designPopulation(
 ): { population: Population; unitOfTrial: Int32Array } {
   const formulas = request.parameters.map(({ name, formula }) => parsePredictors(name, formula));
   const names = formulas.flatMap(predictorsIn).map(({ column }) => column);
-  const unused = Object.keys(request.referenceLevels ?? {}).filter((name) => !names.includes(name));
-  if (unused.length > 0) {
-    throw new InputError(
-      "invalid_predictor",
-      `\`referenceLevels\` names ${quoteSome(unused)}, which no formula of \`predictors\` has.`,
-    );
-  }
+  requireReferences(formulas, request.referenceLevels);
   const units = splitIntoUnits(dataset, selection, names);
   const ownerOf = (trial: number): string =>
     dataset.participants[dataset.participantStart.findLastIndex((start) => start <= trial)];

@@ -1,6 +1,6 @@
 // One parameter's formula, as columns over the units of a fit.
 import { mean, variance } from "../../math/moments.ts";
-import { InputError } from "../../notices.ts";
+import { InputError, quoteSome } from "../../notices.ts";
 import { matrixColumns, requireFullRank, type MatrixColumn } from "../formula/design-matrix.ts";
 import { parseFormula, type Formula, type Predictor, type Terms } from "../formula/parse.ts";
 import { readVariable, type Source, type Variable } from "../formula/variables.ts";
@@ -36,6 +36,13 @@ export function predictorsIn({ terms, groups }: Formula): Predictor[] {
   const all = [terms, ...groups.map((group) => group.terms)].flat(2);
   const asFactorsLast = all.toSorted((a, b) => Number(a.transform === "factor") - Number(b.transform === "factor"));
   return [...new Map([...all, ...asFactorsLast].map((each) => [each.label, each])).values()];
+}
+
+export function requireReferences(formulas: Formula[], referenceLevels: object = {}): void {
+  const names = formulas.flatMap(predictorsIn).map(({ column }) => column);
+  const unused = Object.keys(referenceLevels).filter((name) => !names.includes(name));
+  if (unused.length > 0)
+    throw new InputError("invalid_predictor", `\`referenceLevels\` names ${quoteSome(unused)}, which no formula has.`);
 }
 
 /** Shifting a number leaves the model as it is only if each term that holds it is there without it too. */

@@ -2,7 +2,9 @@ import type { PopulationVariable } from "../fit-result.ts";
 import type { Design } from "../hierarchy/design.ts";
 
 /** A weighted sum of the coefficients; or the SD of one weighted sum of the effects, or the correlation of two. */
-export type PopulationRow = { variable: PopulationVariable } & ({ weights: number[] } | { sums: number[][] });
+export type Quantity = { weights: number[] } | { sums: number[][] };
+
+export type PopulationRow = Quantity & { variable: PopulationVariable };
 
 /** A design, with the names of what a fit reports of it. */
 export interface Population {
@@ -13,7 +15,7 @@ export interface Population {
 }
 
 /** A row's value in one draw. `factor` is the lower Cholesky factor of the effects' covariance. */
-export function valueOfRow(row: PopulationRow, coefficients: Float64Array, factor: Float64Array): number {
+export function valueOfRow(row: Quantity, coefficients: Float64Array, factor: Float64Array): number {
   if ("weights" in row) return row.weights.reduce((sum, weight, j) => sum + weight * coefficients[j], 0);
   const [first, second = first] = row.sums;
   let [firstSquares, secondSquares, products] = [0, 0, 0];

@@ -1,4 +1,4 @@
-import { NO_ARM, type Dataset } from "../../data/dataset.ts";
+import { NO_ARM, requireKind, type Dataset } from "../../data/dataset.ts";
 import { readDataset } from "../../data/read-dataset.ts";
 import type { Simulation } from "./simulate.ts";
 
@@ -25,7 +25,7 @@ export function toCsv({ layout, choice, reward, advice, values }: Simulation): B
 }
 
 /** Reads a simulation as an upload would be read. */
-export function toDataset(simulation: Simulation): Promise<Dataset> {
+export async function toDataset(simulation: Simulation): Promise<Dataset> {
   const options = { arms: Array.from({ length: simulation.arms }, (_, arm) => arm + 1), decimal: "." as const };
-  return readDataset([{ name: "simulated.csv", bytes: toCsv(simulation) }], options);
+  return requireKind(await readDataset([{ name: "simulated.csv", bytes: toCsv(simulation) }], options), "bandit");
 }

@@ -18,6 +18,8 @@ import type { TaskControl } from "./task-runner.ts";
 
 /** Apart from the chains' streams, which have one number. */
 export const ADVI_STREAM = 600;
+/** With fewer trials a person than this, jumps are what mixes a chain, so it makes more of them. */
+const FEW_TRIALS = 50;
 /** Of all variational draws, those at which the true density is evaluated. */
 const WEIGHED_DRAWS = 1000;
 
@@ -106,10 +108,11 @@ export async function runChain(input: ChainInput<NutsMethod>, control: TaskContr
   const random = new Random(input.seed, chain);
   // With one parameter, bends are enough.
   const jumps = input.model.cells ? undefined : new Jumps(likelihood, input.design, input.geometry.approximation);
+  const rounds = (input.model.data.scoredStart.at(-1) ?? 0) < FEW_TRIALS * participantsOf(input.design) ? 3 : 1;
   let logLikelihood: number | undefined;
   const jump = (position: Float64Array): void => {
     const unbent = warp.unbend(position);
-    logLikelihood = jumps?.jump(hierarchy, unbent, random);
+    for (let round = 0; round < rounds; round++) logLikelihood = jumps?.jump(hierarchy, unbent, random);
     warp.bend(unbent, position);
   };
   sampleChain(

@@ -6,6 +6,8 @@ import type { Hierarchy } from "./hierarchy.ts";
 import { Proposal } from "./proposal.ts";
 
 const POPULATION_SHARE = 0.5;
+/** Such a move runs along a narrow arm. */
+const ONE_EFFECT_SHARE = 0.5;
 
 /**
  * A Metropolis step for each participant given the population, all from one evaluation of the likelihood. With few
@@ -40,10 +42,15 @@ export class Jumps {
     hierarchy.locate(position);
     for (let participant = 0; participant < logRatios.length; participant++) {
       proposal.select(participant, hierarchy.coefficients, hierarchy.factor);
-      for (let j = 0; j < size; j++) proposal.effects[j] = hierarchy.effects[participant * size + j];
-      logRatios[participant] = proposal.logDensityRatio();
-      proposal.propose(random);
-      logRatios[participant] -= proposal.logDensityRatio();
+      if (random.uniform() < ONE_EFFECT_SHARE) {
+        proposal.redrawOne(position, position.length - scores.length + participant * size, random);
+        logRatios[participant] = 0;
+      } else {
+        for (let j = 0; j < size; j++) proposal.effects[j] = hierarchy.effects[participant * size + j];
+        logRatios[participant] = proposal.logDensityRatio();
+        proposal.propose(random);
+        logRatios[participant] -= proposal.logDensityRatio();
+      }
       for (let j = 0; j < size; j++) scores[participant * size + j] = proposal.scores[j];
       for (let unit = unitStart[participant]; unit < unitStart[participant + 1]; unit++) {
         placeUnit(this.#design, unit, hierarchy.coefficients, proposal.effects, linked, unit * parameters);

@@ -20,11 +20,23 @@ export class Proposal extends Conditional {
   propose(random: Random): void {
     const { size, scores } = this;
     for (let i = 0; i < size; i++) scores[i] = random.normal();
-    if (random.uniform() < this.populationShare) {
-      multiplyUpper(this.root, size, scores, scores);
-      for (let i = 0; i < size; i++) scores[i] -= this.centre[i];
-    }
+    if (random.uniform() < this.populationShare) this.standardisedToScores();
     this.locate(scores, 0);
+  }
+
+  /** The same, from the scores that start at `offset`, with one effect alone drawn anew from the population. */
+  redrawOne(position: Float64Array, offset: number, random: Random): void {
+    this.locate(position, offset);
+    this.scores.set(this.standardised);
+    this.scores[random.integer(this.size)] = random.normal();
+    this.standardisedToScores();
+    this.locate(this.scores, 0);
+  }
+
+  private standardisedToScores(): void {
+    const { size, scores } = this;
+    multiplyUpper(this.root, size, scores, scores);
+    for (let i = 0; i < size; i++) scores[i] -= this.centre[i];
   }
 
   /** The log density of `effects` under the Conditional, less that under the population. */

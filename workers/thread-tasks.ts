@@ -7,7 +7,9 @@ import { assembleStudy } from "../src/analysis/study/assemble.ts";
 import { planStudy } from "../src/analysis/study/plan.ts";
 import { analysisTasks } from "../src/analysis/tasks.ts";
 import { trialValues } from "../src/analysis/trial-values.ts";
+import { previewUpload } from "../src/data/preview.ts";
 import { loadBackend, type Backend } from "../src/engines/backend.ts";
+import { reportTasks } from "./report-tasks.ts";
 import { storedTasks } from "./stored-tasks.ts";
 
 /** Does nothing, but has the thread load its modules before a request needs them. */
@@ -23,6 +25,8 @@ export const threadTasks = {
   ...recoveryTasks,
   ...checkTasks,
   ...storedTasks,
+  ...reportTasks,
+  previewUpload,
   trialValues,
   nextAdvice,
   planStudy,

@@ -3,10 +3,9 @@ import { move, transferableSymbol, valueSymbol } from "piscina";
 import type { Task } from "../src/analysis/task-runner.ts";
 import { loadBackend, type Backend } from "../src/engines/backend.ts";
 import { InputError, type Notice } from "../src/notices.ts";
-import type { EncodedDataset } from "../src/store/datasets.ts";
 import { controlOver, type Channel } from "./channel.ts";
 import { threadTasks, type ThreadTasks } from "./thread-tasks.ts";
-import { buffersOf } from "./transfer.ts";
+import { buffersIn } from "./transfer.ts";
 
 export interface ThreadRequest {
   name: keyof ThreadTasks;
@@ -18,10 +17,11 @@ export interface ThreadRequest {
 /** An InputError crosses as data, since a structured clone drops an error's class and code. */
 export type ThreadReply = { output: unknown } | { refusal: Notice };
 
-/** A copy of a large dataset would hold up the thread that receives it. */
-function moved(output: EncodedDataset): ThreadReply {
-  const transfer = { [transferableSymbol]: buffersOf(Object.values(output.blobs)), [valueSymbol]: { output } };
-  return move(transfer as never) as unknown as ThreadReply;
+/** Their outputs are large, and are not used again on this thread. */
+const MOVED = new Set<keyof ThreadTasks>(["readUpload", "simulateDataset", "drawsFrame", "drawsNetcdf", "fitArchive"]);
+
+function moved(reply: ThreadReply): ThreadReply {
+  return move({ [transferableSymbol]: [...buffersIn(reply)], [valueSymbol]: reply } as never) as unknown as ThreadReply;
 }
 
 export default async function runTask({ name, input, channel, backend }: ThreadRequest): Promise<ThreadReply> {
@@ -31,7 +31,7 @@ export default async function runTask({ name, input, channel, backend }: ThreadR
   const task: Task = threadTasks[name];
   try {
     const output = await task(input as never, control);
-    return name === "readUpload" || name === "simulateDataset" ? moved(output as EncodedDataset) : { output };
+    return MOVED.has(name) ? moved({ output }) : { output };
   } catch (error) {
     if (error instanceof InputError) return { refusal: { code: error.code, message: error.message } };
     throw error;

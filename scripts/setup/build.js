@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildKernel } from "./kernel.js";
 import { fail, root, run, say } from "./programs.js";
@@ -12,10 +12,14 @@ function filesUnder(folder, ending) {
   return names.filter((name) => name.endsWith(ending)).map((name) => join(folder, name));
 }
 
+function pageFiles() {
+  return [".html", ".css"].flatMap((ending) => filesUnder("src/web", ending));
+}
+
 function sourceDigest() {
   const sources = sourceFolders.flatMap((folder) => filesUnder(folder, ".ts"));
   const hash = createHash("sha256");
-  for (const file of ["tsconfig.json", "package-lock.json", ...sources]) {
+  for (const file of ["tsconfig.json", "package-lock.json", ...sources, ...pageFiles()]) {
     hash.update(file).update(readFileSync(join(root, file)));
   }
   return hash.digest("hex");
@@ -34,12 +38,16 @@ export function buildIsCurrent() {
   return existsSync(stamp) && readFileSync(stamp, "utf8") === sourceDigest();
 }
 
-/** One run of tsc both checks the source's types and writes dist/. */
+/** tsc both checks the source's types and writes dist/. The web page is a project of its own, with a browser's globals. */
 export async function build() {
   say("checking types and building");
   const digest = sourceDigest();
   rmSync(stamp, { force: true });
-  if (!run(process.execPath, ["node_modules/typescript/bin/tsc"])) fail("the build failed: see the errors above.");
+  for (const project of [".", "src/web"]) {
+    if (!run(process.execPath, ["node_modules/typescript/bin/tsc", "-p", project]))
+      fail("the build failed: see the errors above.");
+  }
+  for (const file of pageFiles()) copyFileSync(join(root, file), join(root, "dist", file));
   await buildKernel();
   removeOutputsWithoutSource();
   writeFileSync(stamp, digest);

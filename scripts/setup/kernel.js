@@ -9,6 +9,8 @@ export async function buildKernel() {
   const { default: compiler } = await import("assemblyscript/asc");
   for (const bits of [32, 64]) {
     const flags = ["--enable", "simd", "--runtime", "stub", "--use", "abort=", "--noAssert", "--optimizeLevel", "3"];
+    // These warn of v128 in functions that the module does not export, and of 64-bit memory, which it does not use.
+    flags.push("--disableWarning", "112", "--disableWarning", "201");
     const { error } = await compiler.main([`${source}/index.ts`, "--outFile", "kernel.wasm", ...flags], {
       stderr: process.stderr,
       readFile(name) {

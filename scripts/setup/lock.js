@@ -33,7 +33,7 @@ export async function withSetupLock(work) {
   }
   const unlock = () => rmSync(lockFile, { force: true });
   process.once("exit", unlock);
-  work();
+  await work();
   process.off("exit", unlock);
   unlock();
 }

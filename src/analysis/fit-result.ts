@@ -35,6 +35,10 @@ export const summarySchema = z.object({
       ...estimateSchema.shape,
       probabilityPositive: z.number().optional().describe("The share of draws above 0. An SD has none."),
       probabilityNegative: z.number().optional(),
+      prior: z
+        .object({ family: z.enum(["normal", "halfNormal"]), location: z.number(), scale: z.number() })
+        .optional()
+        .describe("Of a mean, an effect or an SD, on the scale of its estimate."),
     }),
   ),
   participants: z

@@ -30,7 +30,7 @@ export function summarise(
     if (variable.statistic !== undefined) {
       const scale = parameters[variable.parameter as ParameterName].link;
       const signs = variable.statistic === "sd" ? {} : signsOf(drawsOf(draws, index));
-      population.push({ ...variable, scale, ...estimates[index], ...signs });
+      population.push({ ...variable, scale, ...estimates[index], ...signs, ...priorOfRow(plan, index) });
     } else if (variable.participant !== undefined) {
       const { participant, ...rest } = variable;
       participants.push({ participant, ...rest, ...estimates[index] });
@@ -43,7 +43,7 @@ export function summarise(
     units: plan.units,
     ...betaPerPoint(plan, draws, participants),
     diagnostics,
-    warnings: [...warnings, ...priorConflicts(plan, population), ...longTails(plan, participants), ...plan.warnings],
+    warnings: [...warnings, ...population.flatMap(priorConflict), ...longTails(plan, participants), ...plan.warnings],
   };
 }
 
@@ -87,10 +87,14 @@ function betaPerPoint(
   return { betaPerPoint: { population: estimateBy(request.method, typical), participants } };
 }
 
-export function priorConflict(
-  { parameter, statistic, term, mean }: Summary["population"][0],
-  prior: { location: number; scale: number } | undefined,
-): Notice[] {
+export function priorField(
+  statistic: string,
+  prior?: { location: number; scale: number },
+): Pick<Summary["population"][0], "prior"> {
+  return prior ? { prior: { family: statistic === "sd" ? "halfNormal" : "normal", ...prior } } : {};
+}
+
+export function priorConflict({ parameter, statistic, term, mean, prior }: Summary["population"][0]): Notice[] {
   const distance = prior && mean !== null ? Math.abs(mean - prior.location) / prior.scale : 0;
   if (distance < FAR_IN_PRIOR) return [];
   const message =
@@ -100,15 +104,14 @@ export function priorConflict(
 }
 
 /** A mean, an effect and an SD are each a multiple of one number that has a prior of its own. */
-function priorConflicts({ population: { rows, design } }: FitPlan, estimated: Summary["population"]): Notice[] {
-  return rows.flatMap((row, index) => {
-    if (!["mean", "effect", "sd"].includes(row.variable.statistic)) return [];
-    const weights = "weights" in row ? row.weights : row.sums[0];
-    const at = weights.findIndex((weight) => weight !== 0);
-    const { location, scale } =
-      "weights" in row ? design.coefficients[at] : { location: 0, scale: design.effects[at].sdScale };
-    return priorConflict(estimated[index], { location: location * weights[at], scale: scale * weights[at] });
-  });
+function priorOfRow({ population: { rows, design } }: FitPlan, index: number): ReturnType<typeof priorField> {
+  const row = rows[index];
+  if (!["mean", "effect", "sd"].includes(row.variable.statistic)) return {};
+  const weights = "weights" in row ? row.weights : row.sums[0];
+  const at = weights.findIndex((weight) => weight !== 0);
+  const { location, scale } =
+    "weights" in row ? design.coefficients[at] : { location: 0, scale: design.effects[at].sdScale };
+  return priorField(row.variable.statistic, { location: location * weights[at], scale: scale * weights[at] });
 }
 
 /** Someone who always takes the best arm bounds beta from below only, and its mean then rests on a few draws. */

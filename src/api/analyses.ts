@@ -4,13 +4,14 @@ import { checkRequestSchema } from "../analysis/checks/plan.ts";
 import { recoveryRequestSchema } from "../analysis/recovery.ts";
 import { tablesSchema } from "../analysis/tables.ts";
 import { quoteSome } from "../notices.ts";
+import type { AnalysisKind } from "../report/index.ts";
 import { RESULT_BLOB, type AnalysisRecord } from "../store/analyses.ts";
 import { Collection } from "../store/collection.ts";
 import { fitsIn } from "../store/fits.ts";
 import { payloadOf } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import type { Api, ApiContext } from "./context.ts";
-import { CSV, fileResponse, JSON_TYPE, sendCsv } from "./downloads.ts";
+import { CSV, fileResponse, HTML, JSON_TYPE, sendCsv, sendReport } from "./downloads.ts";
 import { addJobRoutes, titled, type JobKind } from "./job-routes.ts";
 import { notFound, pathOf, Problem, problemResponses } from "./problems.ts";
 import { idParams, jobSchema, showJob } from "./shapes.ts";
@@ -25,7 +26,7 @@ import {
 } from "./submit-analyses.ts";
 
 /** While a job waits for the fits that were made for it, their progress is its own. */
-async function showAnalysis(store: Store, job: AnalysisRecord): Promise<object> {
+async function showAnalysis(job: AnalysisRecord, { storage: { store } }: ApiContext): Promise<object> {
   const shown = { ...showJob(job), request: job.request, fits: job.parts?.fits };
   if (!job.parts || (job.status !== "queued" && job.status !== "running")) return shown;
   const fits = await Promise.all(job.parts.fits.map((id) => fitsIn(store).get(id)));
@@ -34,7 +35,7 @@ async function showAnalysis(store: Store, job: AnalysisRecord): Promise<object> 
   return { ...shown, status: "running", progress: { stage: "fitting", fraction } };
 }
 
-export async function loadAnalysis(
+async function loadAnalysis(
   store: Store,
   kind: string,
   id: string,
@@ -49,16 +50,14 @@ export async function loadAnalysis(
 
 function addAnalysis<Request>(
   api: Api,
-  context: ApiContext,
-  definition: Omit<JobKind<AnalysisRecord, Request>, "show" | "responseSchema">,
+  definition: Omit<JobKind<AnalysisRecord, Request>, "show" | "responseSchema"> & { kind: AnalysisKind },
 ): void {
   const { kind, requestSchema } = definition;
-  const { store } = context.storage;
   const responseSchema = jobSchema.extend({
     request: requestSchema.describe("With its defaults and seed filled in."),
     fits: z.array(z.string()).optional().describe("The fits that were made for it."),
   });
-  addJobRoutes(api, context, { ...definition, responseSchema, show: (job) => showAnalysis(store, job) });
+  addJobRoutes(api, { ...definition, responseSchema, show: showAnalysis });
 
   const tags = [pathOf(kind)];
   api.get(
@@ -72,9 +71,26 @@ function addAnalysis<Request>(
         response: { 200: tablesSchema, ...problemResponses },
       },
     },
-    async ({ params: { id } }, reply) => {
-      const { result } = await loadAnalysis(store, kind, id);
+    async ({ params: { id }, context }, reply) => {
+      const { result } = await loadAnalysis(context.storage.store, kind, id);
       await reply.type(JSON_TYPE).send(payloadOf("json", result) as never);
+    },
+  );
+  api.get(
+    `/${pathOf(kind)}/:id/report`,
+    {
+      schema: {
+        tags,
+        operationId: `get${titled(kind)}Report`,
+        summary: "Its plots and main tables",
+        params: idParams,
+        response: fileResponse(HTML, "One self-contained page."),
+      },
+    },
+    async ({ params: { id }, context }, reply) => {
+      const { job, result } = await loadAnalysis(context.storage.store, kind, id);
+      const input = { kind, result, name: id, request: job.request, version: job.version };
+      await sendReport(reply, await context.runnerFor(result.length)("analysisReport", input));
     },
   );
   api.get(
@@ -88,8 +104,8 @@ function addAnalysis<Request>(
         response: fileResponse(CSV, "The table."),
       },
     },
-    async ({ params: { id, name } }, reply) => {
-      const { result } = await loadAnalysis(store, kind, id);
+    async ({ params: { id, name }, context }, reply) => {
+      const { result } = await loadAnalysis(context.storage.store, kind, id);
       const { frame, names } = await context.runnerFor(result.length)("storedTable", { result, name });
       if (!frame)
         throw new Problem(
@@ -102,26 +118,26 @@ function addAnalysis<Request>(
   );
 }
 
-export function addAnalysisRoutes(api: Api, context: ApiContext): void {
-  addAnalysis(api, context, {
+export function addAnalysisRoutes(api: Api): void {
+  addAnalysis(api, {
     kind: "recovery",
     summary: "Queue a parameter or model recovery",
     requestSchema: recoveryRequestSchema,
     submit: submitRecovery,
   });
-  addAnalysis(api, context, {
+  addAnalysis(api, {
     kind: "check",
     summary: "Queue a predictive check of a fit",
     requestSchema: checkRequestSchema,
     submit: submitCheck,
   });
-  addAnalysis(api, context, {
+  addAnalysis(api, {
     kind: "study",
     summary: "Queue the analysis of Bao et al. (2022)",
     requestSchema: studyRequestSchema,
     submit: submitStudy,
   });
-  addAnalysis(api, context, {
+  addAnalysis(api, {
     kind: "delegation",
     summary: "Queue the analysis of Bo et al. (2026)",
     requestSchema: delegationRequestSchema,

@@ -6,13 +6,15 @@ import { addAnalysisRoutes } from "./analyses.ts";
 import { addComparisonRoutes } from "./comparisons.ts";
 import type { Api, ApiContext } from "./context.ts";
 import { addDatasetRoutes } from "./datasets.ts";
+import { addExportRoutes } from "./exports.ts";
 import { addFitRoutes } from "./fits.ts";
 import { parseJsonBody } from "./json-body.ts";
 import { addDocumentation } from "./openapi.ts";
 import { Problem, problemOf, problemResponses, redisDown, sendProblem } from "./problems.ts";
 import { addResultRoutes } from "./results.ts";
 import { addSimulationRoutes } from "./simulations.ts";
-import { addUploadRoute } from "./upload/route.ts";
+import { addUploadRoutes } from "./upload/route.ts";
+import { addWebPage } from "./web-page.ts";
 
 /** Room for a fixed value for each of the most participants a dataset may have. */
 const LARGEST_REQUEST = 10_000_000;
@@ -66,8 +68,12 @@ async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
   api.addHook("onRoute", ({ schema }) => {
     if (schema) schema.querystring ??= z.strictObject({});
   });
-  void api.register((scope) => addUploadRoute(scope, context));
-  addDatasetRoutes(api, context);
+  api.decorateRequest("context");
+  api.addHook("onRequest", async (request) => {
+    request.context = context;
+  });
+  void api.register(addUploadRoutes);
+  addDatasetRoutes(api);
   api.get(
     "/models",
     {
@@ -80,16 +86,18 @@ async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
     },
     async () => describeModels(),
   );
-  addFitRoutes(api, context);
-  addResultRoutes(api, context);
-  addComparisonRoutes(api, context);
-  addSimulationRoutes(api, context);
-  addAnalysisRoutes(api, context);
+  addFitRoutes(api);
+  addResultRoutes(api);
+  addExportRoutes(api);
+  addComparisonRoutes(api);
+  addSimulationRoutes(api);
+  addAnalysisRoutes(api);
 }
 
 export async function createApi(context: ApiContext): Promise<Api> {
   const api = createServer(context);
   await addDocumentation(api);
+  await addWebPage(api);
   await api.register((scope) => addVersionOne(scope, context), { prefix: "/v1" });
   api.get(
     "/healthz",

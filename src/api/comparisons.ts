@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { comparisonSchema } from "../analysis/compare.ts";
+import { comparisonSchema, type Comparison } from "../analysis/compare.ts";
 import { looUnits } from "../analysis/fit-result.ts";
+import { modelName } from "../analysis/request.ts";
 import { looBlob } from "../store/fits.ts";
 import type { Api, ApiContext } from "./context.ts";
+import { fileResponse, HTML, sendReport } from "./downloads.ts";
 import { problemResponses } from "./problems.ts";
 import { loadResults } from "./stored.ts";
 
@@ -18,7 +20,22 @@ const requestSchema = z.strictObject({
   unit: z.enum(looUnits).default("trial").describe("What is left out."),
 });
 
-export function addComparisonRoutes(api: Api, { storage, runnerFor }: ApiContext): void {
+async function compare(
+  { fits: ids, unit }: z.output<typeof requestSchema>,
+  { storage, runnerFor }: ApiContext,
+): Promise<{ comparison: Comparison; models: Record<string, string> }> {
+  const fits = [];
+  const models: Record<string, string> = {};
+  for (const name of ids) {
+    const { fit, blobs } = await loadResults(storage.store, name, ["pointwise", looBlob(unit)], 422);
+    fits.push({ name, pointwise: blobs.pointwise, loo: blobs[looBlob(unit)] });
+    models[name] = modelName(fit.request.model);
+  }
+  const bytes = fits.reduce((sum, fit) => sum + fit.pointwise.length, 0);
+  return { comparison: await runnerFor(STACKING_COST * bytes)("compareStoredFits", { fits, unit }), models };
+}
+
+export function addComparisonRoutes(api: Api): void {
   api.post(
     "/comparisons",
     {
@@ -30,14 +47,23 @@ export function addComparisonRoutes(api: Api, { storage, runnerFor }: ApiContext
         response: { 200: comparisonSchema, ...problemResponses },
       },
     },
-    async ({ body: { fits: ids, unit } }) => {
-      const fits = [];
-      for (const name of ids) {
-        const { blobs } = await loadResults(storage.store, name, ["pointwise", looBlob(unit)], 422);
-        fits.push({ name, pointwise: blobs.pointwise, loo: blobs[looBlob(unit)] });
-      }
-      const bytes = fits.reduce((sum, fit) => sum + fit.pointwise.length, 0);
-      return runnerFor(STACKING_COST * bytes)("compareStoredFits", { fits, unit });
+    async ({ body, context }) => (await compare(body, context)).comparison,
+  );
+
+  api.get(
+    "/comparisons/report",
+    {
+      schema: {
+        tags: ["results"],
+        operationId: "getComparisonReport",
+        summary: "The same comparison as a page",
+        querystring: requestSchema.extend({ fits: z.string().describe("Their IDs, separated by commas.") }),
+        response: fileResponse(HTML, "One self-contained page."),
+      },
+    },
+    async ({ query, context }, reply) => {
+      const compared = await compare(requestSchema.parse({ ...query, fits: query.fits.split(",") }), context);
+      await sendReport(reply, await context.runnerFor(0)("comparisonReport", compared));
     },
   );
 }

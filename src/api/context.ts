@@ -25,3 +25,10 @@ export interface ApiContext {
   runModel: Pool["run"];
   log: Logger;
 }
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** Under /v1. Its store holds only what the caller may see. */
+    context: ApiContext;
+  }
+}

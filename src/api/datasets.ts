@@ -4,7 +4,7 @@ import { tablesSchema } from "../analysis/tables.ts";
 import { datasetDescriptionSchema } from "../data/describe.ts";
 import { whereSchema } from "../data/where.ts";
 import { datasetsIn, type DatasetRecord } from "../store/datasets.ts";
-import type { Api, ApiContext } from "./context.ts";
+import type { Api } from "./context.ts";
 import { CSV, fileResponse, sendCsv } from "./downloads.ts";
 import { notFound, problemResponses } from "./problems.ts";
 import { idParams, noContent, pageOf, pageQuery, timestamp } from "./shapes.ts";
@@ -23,9 +23,7 @@ export function showDataset({ id, createdAt, description, simulation }: DatasetR
   return { id, createdAt, ...description, simulation };
 }
 
-export function addDatasetRoutes(api: Api, context: ApiContext): void {
-  const datasets = datasetsIn(context.storage.store);
-
+export function addDatasetRoutes(api: Api): void {
   api.get(
     "/datasets",
     {
@@ -37,8 +35,8 @@ export function addDatasetRoutes(api: Api, context: ApiContext): void {
         response: { 200: pageOf(datasetSchema), ...problemResponses },
       },
     },
-    async ({ query }) => {
-      const { items, nextCursor } = await datasets.page(query);
+    async ({ query, context }) => {
+      const { items, nextCursor } = await datasetsIn(context.storage.store).page(query);
       return { items: items.map(showDataset), nextCursor };
     },
   );
@@ -54,8 +52,8 @@ export function addDatasetRoutes(api: Api, context: ApiContext): void {
         response: { 200: datasetSchema, ...problemResponses },
       },
     },
-    async ({ params: { id } }) => {
-      const record = await datasets.get(id);
+    async ({ params: { id }, context }) => {
+      const record = await datasetsIn(context.storage.store).get(id);
       if (!record) throw notFound("dataset", id);
       return showDataset(record);
     },
@@ -72,7 +70,7 @@ export function addDatasetRoutes(api: Api, context: ApiContext): void {
         response: fileResponse(CSV, "A row per trial, by participant, block and trial. Other columns follow."),
       },
     },
-    async ({ params: { id } }, reply) => {
+    async ({ params: { id }, context }, reply) => {
       const dataset = await loadDataset(context.storage.store, id);
       await sendCsv(reply, `${id}.csv`, await context.runnerFor(dataset.length)("storedDatasetFrame", dataset));
     },
@@ -93,7 +91,7 @@ export function addDatasetRoutes(api: Api, context: ApiContext): void {
         response: { 200: tablesSchema, ...problemResponses },
       },
     },
-    async ({ params: { id }, body }) => {
+    async ({ params: { id }, body, context }) => {
       const dataset = await loadDataset(context.storage.store, id);
       return (await context.runnerFor(dataset.length)("measureStored", { ...body, dataset })) as z.infer<
         typeof tablesSchema
@@ -113,8 +111,8 @@ export function addDatasetRoutes(api: Api, context: ApiContext): void {
         response: { 204: noContent, ...problemResponses },
       },
     },
-    async ({ params: { id } }, reply) => {
-      if (!(await datasets.remove(id))) throw notFound("dataset", id);
+    async ({ params: { id }, context }, reply) => {
+      if (!(await datasetsIn(context.storage.store).remove(id))) throw notFound("dataset", id);
       return reply.code(204).send();
     },
   );

@@ -6,6 +6,7 @@ import { csvChunks } from "../report/csv.ts";
 import { problemResponses } from "./problems.ts";
 
 export const JSON_TYPE = "application/json; charset=utf-8";
+export const HTML = "text/html; charset=utf-8";
 export const CSV = "text/csv; charset=utf-8";
 
 /** For the `response` of a route that gives a file. */
@@ -27,4 +28,8 @@ export async function sendFile(
 
 export function sendCsv(reply: FastifyReply, name: string, frame: Frame): Promise<void> {
   return sendFile(reply, name, CSV, csvChunks(frame));
+}
+
+export async function sendReport(reply: FastifyReply, page: string): Promise<void> {
+  await reply.type(HTML).header("content-security-policy", "frame-ancestors 'none'").send(page);
 }

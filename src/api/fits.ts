@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { noticeSchema } from "../notices.ts";
 import type { FitRecord } from "../store/fits.ts";
-import type { Api, ApiContext } from "./context.ts";
+import type { Api } from "./context.ts";
 import { addJobRoutes } from "./job-routes.ts";
 import { jobSchema, showJob } from "./shapes.ts";
 import { fitRequestSchema, submitFit } from "./submit-fit.ts";
@@ -11,8 +11,8 @@ export const fitSchema = jobSchema.extend({
   warnings: z.array(noticeSchema).describe("From checking the request."),
 });
 
-export function addFitRoutes(api: Api, context: ApiContext): void {
-  addJobRoutes(api, context, {
+export function addFitRoutes(api: Api): void {
+  addJobRoutes(api, {
     kind: "fit",
     summary: "Check a fit and queue it",
     requestSchema: fitRequestSchema.meta({ examples: [{ dataset: "ds_…", model: "beta", where: { phase: 1 } }] }),

@@ -15,22 +15,17 @@ export interface JobKind<Record extends Job, Request> {
   responseSchema: z.ZodType;
   /** Checks all that can be checked, and only then queues the job. */
   submit: (request: Request, context: ApiContext) => Promise<Record>;
-  show: (job: Record) => object | Promise<object>;
+  show: (job: Record, context: ApiContext) => object | Promise<object>;
 }
 
 export function titled(word: string): string {
   return word[0].toUpperCase() + word.slice(1);
 }
 
-export function addJobRoutes<Record extends Job, Request>(
-  api: Api,
-  context: ApiContext,
-  definition: JobKind<Record, Request>,
-): void {
+export function addJobRoutes<Record extends Job, Request>(api: Api, definition: JobKind<Record, Request>): void {
   const { kind, responseSchema, show } = definition;
-  const { store, queue } = context.storage;
-  const records = new Collection<Record>(store, kind);
-  const jobs = new Jobs(store, queue);
+  const recordsIn = ({ storage }: ApiContext): Collection<Record> => new Collection(storage.store, kind);
+  const jobsIn = ({ storage }: ApiContext): Jobs => new Jobs(storage.store, storage.queue);
   const path = `/${pathOf(kind)}`;
   const about = (operationId: string, summary: string, status: number, schema: z.ZodType): object => ({
     tags: [pathOf(kind)],
@@ -47,12 +42,12 @@ export function addJobRoutes<Record extends Job, Request>(
         body: definition.requestSchema,
       },
     },
-    async ({ body }, reply) => {
+    async ({ body, context }, reply) => {
       const job = await definition.submit(body as Request, context);
       return reply
         .code(202)
         .header("location", `/v1${path}/${job.id}`)
-        .send(await show(job));
+        .send(await show(job, context));
     },
   );
 
@@ -64,19 +59,19 @@ export function addJobRoutes<Record extends Job, Request>(
         querystring: pageQuery,
       },
     },
-    async ({ query }) => {
-      const { items, nextCursor } = await records.page(query);
-      return { items: await Promise.all(items.map(async (item) => show(item))), nextCursor };
+    async ({ query, context }) => {
+      const { items, nextCursor } = await recordsIn(context).page(query);
+      return { items: await Promise.all(items.map(async (item) => show(item, context))), nextCursor };
     },
   );
 
   api.get(
     `${path}/:id`,
     { schema: { ...about(`get${titled(kind)}`, `Poll a ${kind}`, 200, responseSchema), params: idParams } },
-    async ({ params: { id } }) => {
-      const job = await records.get(id);
+    async ({ params: { id }, context }) => {
+      const job = await recordsIn(context).get(id);
       if (!job) throw notFound(kind, id);
-      return show(job);
+      return show(job, context);
     },
   );
 
@@ -88,10 +83,10 @@ export function addJobRoutes<Record extends Job, Request>(
         params: idParams,
       },
     },
-    async ({ params: { id } }) => {
-      const job = records.holds(id) ? await jobs.cancel(id) : undefined;
+    async ({ params: { id }, context }) => {
+      const job = recordsIn(context).holds(id) ? await jobsIn(context).cancel(id) : undefined;
       if (!job) throw notFound(kind, id);
-      if (job.status === "cancelled") return show(job as Record);
+      if (job.status === "cancelled") return show(job as Record, context);
       throw new Problem(
         409,
         `${kind}_finished`,
@@ -108,8 +103,8 @@ export function addJobRoutes<Record extends Job, Request>(
         params: idParams,
       },
     },
-    async ({ params: { id } }, reply) => {
-      if (!records.holds(id) || !(await jobs.remove(id))) throw notFound(kind, id);
+    async ({ params: { id }, context }, reply) => {
+      if (!recordsIn(context).holds(id) || !(await jobsIn(context).remove(id))) throw notFound(kind, id);
       return reply.code(204).send();
     },
   );

@@ -1,11 +1,9 @@
 // The OpenAPI document and its page, generated from the routes' zod schemas.
-import { createRequire } from "node:module";
 import swagger from "@fastify/swagger";
 import swaggerUi from "@fastify/swagger-ui";
 import { createJsonSchemaTransform, type jsonSchemaTransform } from "fastify-type-provider-zod";
+import { description, version } from "../version.ts";
 import type { Api } from "./context.ts";
-
-const { version, description } = createRequire(import.meta.url)("betarho/package.json") as Record<string, string>;
 
 export const documentRoute: typeof jsonSchemaTransform = createJsonSchemaTransform({
   zodToJsonConfig: {
@@ -26,5 +24,4 @@ export async function addDocumentation(api: Api): Promise<void> {
   });
   await api.register(swaggerUi, { routePrefix: "/docs", theme: { title: "betarho API" } });
   api.get("/openapi.json", { schema: { hide: true } }, async () => api.swagger());
-  api.get("/", { schema: { hide: true } }, (_, reply) => reply.redirect("/docs"));
 }

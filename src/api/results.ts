@@ -12,13 +12,13 @@ import { loadDatasetOf, loadResults } from "./stored.ts";
 
 const tags = ["results"];
 
-export function addResultRoutes(api: Api, { storage: { store }, runModel, runnerFor }: ApiContext): void {
-  /** Sends the stored bytes as they are, so that a large summary costs this thread no parsing. */
-  async function sendJsonBlob(reply: FastifyReply, id: string, name: string): Promise<void> {
-    const payload = payloadOf("json", (await loadResults(store, id, [name])).blobs[name]);
-    await reply.type(JSON_TYPE).send(payload);
-  }
+/** Sends the stored bytes as they are, so that a large summary costs this thread no parsing. */
+async function sendJsonBlob({ storage }: ApiContext, reply: FastifyReply, id: string, name: string): Promise<void> {
+  const payload = payloadOf("json", (await loadResults(storage.store, id, [name])).blobs[name]);
+  await reply.type(JSON_TYPE).send(payload);
+}
 
+export function addResultRoutes(api: Api): void {
   api.get(
     "/fits/:id/summary",
     {
@@ -30,7 +30,7 @@ export function addResultRoutes(api: Api, { storage: { store }, runModel, runner
         response: { 200: summarySchema, ...problemResponses },
       },
     },
-    ({ params }, reply) => sendJsonBlob(reply, params.id, SUMMARY_BLOB),
+    ({ params, context }, reply) => sendJsonBlob(context, reply, params.id, SUMMARY_BLOB),
   );
 
   api.get(
@@ -45,7 +45,7 @@ export function addResultRoutes(api: Api, { storage: { store }, runModel, runner
         response: { 200: looSchema, ...problemResponses },
       },
     },
-    ({ params, query }, reply) => sendJsonBlob(reply, params.id, looBlob(query.unit)),
+    ({ params, query, context }, reply) => sendJsonBlob(context, reply, params.id, looBlob(query.unit)),
   );
 
   api.get(
@@ -59,9 +59,9 @@ export function addResultRoutes(api: Api, { storage: { store }, runModel, runner
         response: { 200: sensitivitySchema, ...problemResponses },
       },
     },
-    async ({ params: { id } }) => {
-      const { blobs } = await loadResults(store, id, ["draws"]);
-      return runnerFor(blobs.draws.length)("storedSensitivity", blobs);
+    async ({ params: { id }, context }) => {
+      const { blobs } = await loadResults(context.storage.store, id, ["draws"]);
+      return context.runnerFor(blobs.draws.length)("storedSensitivity", blobs);
     },
   );
 
@@ -76,13 +76,13 @@ export function addResultRoutes(api: Api, { storage: { store }, runModel, runner
         response: fileResponse(CSV, "A row per trial of the dataset, in input order."),
       },
     },
-    async ({ params: { id } }, reply) => {
-      const { fit, blobs } = await loadResults(store, id, ["summary", "pointwise", "fixed"]);
-      const dataset = await loadDatasetOf(store, fit);
+    async ({ params: { id }, context }, reply) => {
+      const { fit, blobs } = await loadResults(context.storage.store, id, ["summary", "pointwise", "fixed"]);
+      const dataset = await loadDatasetOf(context.storage.store, fit);
       await sendCsv(
         reply,
         `${id}-trials.csv`,
-        await runModel("storedTrialValues", { dataset, request: fit.request, blobs }),
+        await context.runModel("storedTrialValues", { dataset, request: fit.request, blobs }),
       );
     },
   );

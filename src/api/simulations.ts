@@ -3,7 +3,7 @@ import { adviceCheckRequestSchema, adviceCheckSchema, adviceRequestSchema, advic
 import { simulationRequestSchema } from "../analysis/simulate/request.ts";
 import { seeded } from "../seed.ts";
 import { saveDataset } from "../store/datasets.ts";
-import type { Api, ApiContext } from "./context.ts";
+import type { Api } from "./context.ts";
 import { datasetSchema, showDataset } from "./datasets.ts";
 import { problemResponses } from "./problems.ts";
 import { idParams } from "./shapes.ts";
@@ -11,7 +11,7 @@ import { loadDataset } from "./stored.ts";
 
 const tags = ["simulations"];
 
-export function addSimulationRoutes(api: Api, { storage: { store }, runModel, runnerFor }: ApiContext): void {
+export function addSimulationRoutes(api: Api): void {
   api.post(
     "/simulations",
     {
@@ -23,9 +23,11 @@ export function addSimulationRoutes(api: Api, { storage: { store }, runModel, ru
         response: { 201: datasetSchema, ...problemResponses },
       },
     },
-    async ({ body }, reply) => {
+    async ({ body, context }, reply) => {
       const simulation = seeded(body);
-      const record = await saveDataset(store, await runModel("simulateDataset", simulation), { simulation });
+      const record = await saveDataset(context.storage.store, await context.runModel("simulateDataset", simulation), {
+        simulation,
+      });
       return reply.code(201).header("location", `/v1/datasets/${record.id}`).send(showDataset(record));
     },
   );
@@ -42,7 +44,7 @@ export function addSimulationRoutes(api: Api, { storage: { store }, runModel, ru
       },
     },
     // A participant is waiting, so this must not queue behind a simulation.
-    ({ body }) => runnerFor(0)("nextAdvice", body),
+    ({ body, context }) => context.runnerFor(0)("nextAdvice", body),
   );
 
   api.post(
@@ -57,7 +59,7 @@ export function addSimulationRoutes(api: Api, { storage: { store }, runModel, ru
         response: { 200: adviceCheckSchema, ...problemResponses },
       },
     },
-    async ({ params, body }) =>
-      runModel("checkStoredAdvice", { ...body, dataset: await loadDataset(store, params.id) }),
+    async ({ params, body, context }) =>
+      context.runModel("checkStoredAdvice", { ...body, dataset: await loadDataset(context.storage.store, params.id) }),
   );
 }

@@ -34,14 +34,18 @@ export async function loadResults<Name extends string>(
   return { fit, blobs };
 }
 
-export async function loadDatasetOf(store: Store, fit: FitRecord): Promise<Uint8Array> {
-  const dataset = await datasetsIn(store).getBlob(fit.dataset, DATASET_BLOB);
-  if (dataset) return dataset;
-  throw new Problem(
+export function datasetDeleted(id: string): Problem {
+  return new Problem(
     409,
     "dataset_deleted",
-    `This needs the fit's dataset ${fit.dataset}, which was deleted. Upload it and fit again.`,
+    `This needs the fit's dataset ${id}, which was deleted. Upload it and fit again.`,
   );
+}
+
+export async function loadDatasetOf(store: Store, fit: FitRecord): Promise<Uint8Array> {
+  const dataset = await datasetsIn(store).getBlob(fit.dataset, DATASET_BLOB);
+  if (!dataset) throw datasetDeleted(fit.dataset);
+  return dataset;
 }
 
 export async function loadDataset(store: Store, id: string, missingStatus = 404): Promise<Uint8Array> {

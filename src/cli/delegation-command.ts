@@ -8,6 +8,7 @@ import { InputError, quoteSome } from "../notices.ts";
 import { validate } from "../validate.ts";
 import { collect } from "./flag-values.ts";
 import { makeFolder, renderTables, saveTables } from "./render-tables.ts";
+import { nameOfFiles } from "./save-fit.ts";
 import { printable, printableJson } from "./terminal.ts";
 import { parseWhere } from "./where-flag.ts";
 
@@ -63,12 +64,13 @@ async function analyse(flags: DelegationFlags): Promise<void> {
   const result = analyseDelegation({ stated, revealed, options });
   result.warnings.unshift(...[stated, revealed].flatMap((dataset) => dataset?.warnings ?? []));
   await makeFolder(flags.out);
-  await saveTables(flags.out, result, options);
+  const name = nameOfFiles([...(flags.stated ?? []), ...(flags.revealed ?? [])]);
+  await saveTables(flags.out, "delegation", { ...result, request: options, name });
   const overTasks = Object.entries(result.tables).map(([name, rows]) => [
     name,
     rows.filter((row) => !row.task).map(({ task: _, ...row }) => row),
   ]);
-  const text = `${renderTables({ ...result, tables: Object.fromEntries(overTasks) }, TITLES)}\nAll tables are in ${printable(flags.out)}.\n`;
+  const text = `${renderTables({ ...result, tables: Object.fromEntries(overTasks) }, TITLES)}\nAll tables and report.html are in ${printable(flags.out)}.\n`;
   process.stdout.write(flags.json ? `${printableJson({ request: options, ...result })}\n` : text);
 }
 

@@ -1,19 +1,17 @@
 import type { Command } from "commander";
 import { describeDataset } from "../data/describe.ts";
-import { saveFile } from "../library/files.ts";
-import { fitLocally, poolOf } from "../library/fit-locally.ts";
-import { csvChunks } from "../report/csv.ts";
+import { fitLocally } from "../library/fit-locally.ts";
 import { collect } from "./flag-values.ts";
 import { withProgressBar } from "./progress-bar.ts";
 import { addReadFlags, readFromFlags, type ReadFlags } from "./read-flags.ts";
 import { renderFit } from "./render.ts";
 import { addModelFlags, addSamplingFlags, requestFromFlags, type RequestFlags } from "./request-flags.ts";
+import { addSaveFlags, checkSaveFlags, nameOfFiles, saveFit, type SaveFlags } from "./save-fit.ts";
 import { OUTPUT_FORMAT_VERSION, readEarlierOutput, readRequest, type Output } from "./saved-files.ts";
 import { printableJson, textWidth } from "./terminal.ts";
 
-interface FitFlags extends RequestFlags, ReadFlags {
+interface FitFlags extends RequestFlags, ReadFlags, SaveFlags {
   request?: string;
-  trials?: string;
   json?: boolean;
 }
 
@@ -23,6 +21,7 @@ The two-stage fit of Bao et al. (2022):
   betarho fit log.csv --model rho --where phase=2 --fixed beta=beta.json`;
 
 async function fitFiles(paths: string[], flags: FitFlags): Promise<void> {
+  await checkSaveFlags(flags, [...paths, ...(flags.participants ?? [])]);
   const options = requestFromFlags(flags, flags.request === undefined ? {} : await readRequest(flags.request));
   const implied =
     options.model === "delegation" ? "delegation" : options.model === "trust-gap" ? "trust" : flags.formula && "table";
@@ -41,10 +40,7 @@ async function fitFiles(paths: string[], flags: FitFlags): Promise<void> {
     loo,
   };
   process.stdout.write(flags.json ? `${printableJson(output)}\n` : renderFit(output, textWidth()));
-  if (flags.trials !== undefined) {
-    const frame = await poolOf(flags.threads).run("trialValues", { dataset, ...result });
-    await saveFile(flags.trials, csvChunks(frame));
-  }
+  await saveFit(flags, nameOfFiles(paths), dataset, result);
 }
 
 export function addFitCommand(program: Command): void {
@@ -63,8 +59,6 @@ export function addFitCommand(program: Command): void {
     .option("--request <file>", "a JSON fit request, as for POST /v1/fits; other flags override it");
   addReadFlags(addSamplingFlags(command))
     .optionsGroup("Output:")
-    .option("--json", "print the request, summary and LOO as JSON")
-    .option("--trials <file>", "write each trial's value, prediction error and choice probability as CSV")
-    .addHelpText("after", EXAMPLES)
-    .action(fitFiles);
+    .option("--json", "print the request, summary and LOO as JSON");
+  addSaveFlags(command).addHelpText("after", EXAMPLES).action(fitFiles);
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
 import { Command } from "commander";
 import { InputError } from "../notices.ts";
+import { description, version } from "../version.ts";
 import { addCalibrateCommand } from "./calibrate-command.ts";
 import { addDelegationCommand } from "./delegation-command.ts";
 import { addElicitCommand } from "./elicit-command.ts";
@@ -11,8 +11,6 @@ import { addReadCommand } from "./read-command.ts";
 import { addSimulateCommand } from "./simulate-command.ts";
 import { addStudyCommand } from "./study-command.ts";
 import { printable } from "./terminal.ts";
-
-const { version, description } = createRequire(import.meta.url)("betarho/package.json") as Record<string, string>;
 
 function fail(error: unknown): void {
   const message = error instanceof InputError ? inFlagTerms(error.message) : `Unexpected failure. ${String(error)}`;

@@ -5,8 +5,11 @@ import { frameOfRows, type Row } from "../analysis/frame.ts";
 import type { Tables } from "../analysis/tables.ts";
 import { saveFile } from "../library/files.ts";
 import { InputError } from "../notices.ts";
+import type { FinishedAnalysis } from "../report/analysis.ts";
 import { csvChunks } from "../report/csv.ts";
 import { formatCell } from "../report/format.ts";
+import type { AnalysisKind } from "../report/index.ts";
+import { version } from "../version.ts";
 import { warningSection } from "./render-dataset.ts";
 import { alignColumns, joinSections, textWidth } from "./terminal.ts";
 
@@ -32,8 +35,15 @@ export async function makeFolder(folder: string): Promise<void> {
 }
 
 /** Every table is written, even an empty one, so that none is left over from an earlier run. */
-export async function saveTables(folder: string, { tables, warnings }: Tables, request: object): Promise<void> {
+export async function saveTables(
+  folder: string,
+  kind: AnalysisKind,
+  analysis: Omit<FinishedAnalysis, "version">,
+): Promise<void> {
+  const { tables, warnings, request } = analysis;
   for (const [name, rows] of Object.entries({ ...tables, warnings }))
     await saveFile(join(folder, `${name}.csv`), csvChunks(frameOfRows(rows)));
   await saveFile(join(folder, "request.json"), `${JSON.stringify(request, null, 2)}\n`);
+  const { analysisReports } = await import("../report/index.ts");
+  await saveFile(join(folder, "report.html"), analysisReports[kind]({ ...analysis, version }));
 }

@@ -15,6 +15,7 @@ import {
   splitSetting,
   type RequestFlags,
 } from "./request-flags.ts";
+import { nameOfFiles } from "./save-fit.ts";
 import { readRequest } from "./saved-files.ts";
 import { printable, printableJson } from "./terminal.ts";
 
@@ -53,8 +54,8 @@ async function runStudy(paths: string[], flags: StudyFlags): Promise<void> {
     studyLocally(dataset, options, { onProgress, threads: flags.threads }),
   );
   result.warnings.unshift(...dataset.warnings);
-  await saveTables(flags.out, result, request);
-  const text = `${renderTables(result, TITLES)}\nAll tables are in ${printable(flags.out)}. The seed was ${request.seed}.\n`;
+  await saveTables(flags.out, "study", { ...result, request, name: nameOfFiles(paths) });
+  const text = `${renderTables(result, TITLES)}\nAll tables and report.html are in ${printable(flags.out)}. The seed was ${request.seed}.\n`;
   process.stdout.write(flags.json ? `${printableJson({ request, ...result })}\n` : text);
 }
 

@@ -19,7 +19,7 @@ export interface InputFile extends FormatFile {
 
 const kinds = { bandit, delegation, trust, table };
 
-function schemaOf({ kind = "bandit", columns = {}, arms, missingReward }: ReadOptions): Schema {
+export function schemaOf({ kind = "bandit", columns = {}, arms, missingReward }: ReadOptions): Schema {
   const foreign = Object.keys(columns).find((field) => !(field in kinds[kind].fields));
   const idle =
     (foreign && `columns.${foreign}`) ??

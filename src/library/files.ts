@@ -1,6 +1,6 @@
 // Finds, loads and saves the files that the library and the command line are given by path.
-import { readdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { access, constants, readdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getSystemErrorMap } from "node:util";
 import type { AnyDataset } from "../data/dataset.ts";
@@ -36,6 +36,17 @@ export function saveFile(
   content: string | Uint8Array | AsyncIterable<string | Uint8Array>,
 ): Promise<void> {
   return explainFailure(path, writeFile(path, content), true);
+}
+
+export async function requireWritable(path: string, inputs: readonly string[]): Promise<void> {
+  if (inputs.some((input) => resolve(input) === resolve(path))) {
+    throw new InputError("unwritable_file", `${path} is one of the files to be read. Write to another.`);
+  }
+  await explainFailure(
+    path,
+    access(path, constants.W_OK).catch(() => access(dirname(path), constants.W_OK)),
+    true,
+  );
 }
 
 class FileList {

@@ -6,6 +6,7 @@ import { Collection } from "../store/collection.ts";
 import { prefixOf } from "../store/ids.ts";
 import { isFinished, type Job } from "../store/job.ts";
 import type { Blobs, Store } from "../store/store.ts";
+import { version } from "../version.ts";
 import type { Queue } from "./queue.ts";
 
 /** A job's own fields, and the jobs it waits for. */
@@ -38,7 +39,7 @@ export class Jobs {
 
   async submit<Kind extends Job>(fields: NewJob<Kind>, blobs?: Blobs): Promise<Kind> {
     const job = await new Collection<Job>(this.#store, fields.kind).create(
-      { ...fields, ...QUEUED, createdAt: now(), waiters: [], attempt: 0, crashes: 0 },
+      { ...fields, ...QUEUED, version, createdAt: now(), waiters: [], attempt: 0, crashes: 0 },
       blobs,
     );
     await this.#advance(job);
@@ -77,7 +78,7 @@ export class Jobs {
         return { status: "failed", error: { code: "worker_crashed", message }, finishedAt: now(), crashes };
       }
       const progress = { stage: "starting", fraction: 0 };
-      return { status: "running", progress, startedAt: now(), attempt: current.attempt + 1, crashes };
+      return { status: "running", progress, version, startedAt: now(), attempt: current.attempt + 1, crashes };
     });
     if (!job || !isFinished(job)) return job;
     // The last run may have died between storing its result and waking these.
@@ -127,7 +128,7 @@ export class Jobs {
     for (const earlierId of waitsFor) {
       // Checking and signing up are one update, so the earlier job cannot end in between.
       const earlier = await this.#records(earlierId).update(earlierId, (job) =>
-        isFinished(job) || job.waiters.includes(id) ? {} : { waiters: [...job.waiters, id] },
+        job.waiters.includes(id) ? {} : { waiters: [...job.waiters, id] },
       );
       if (earlier?.status === "succeeded") continue;
       ready = false;

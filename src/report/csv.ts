@@ -17,15 +17,26 @@ function cellOf(column: FrameColumn, row: number): string | number | null {
 }
 
 /** Gives way to other work between chunks. */
-export async function* csvChunks(frame: Frame): AsyncGenerator<string> {
-  if (frame.length === 0) return;
-  yield lines([frame.map((column) => column.name)]);
+export async function* rowChunks(frame: Frame): AsyncGenerator<(string | number | null)[][]> {
   const [first] = frame;
   const rows = ("values" in first ? first.values : first.codes).length;
   const step = Math.ceil(CELLS_PER_CHUNK / frame.length);
   for (let from = 0; from < rows; from += step) {
     await setImmediate();
     const length = Math.min(step, rows - from);
-    yield lines(Array.from({ length }, (_, row) => frame.map((column) => cellOf(column, from + row))));
+    yield Array.from({ length }, (_, row) => frame.map((column) => cellOf(column, from + row)));
   }
+}
+
+export async function* csvChunks(frame: Frame): AsyncGenerator<string> {
+  if (frame.length === 0) return;
+  yield lines([frame.map((column) => column.name)]);
+  for await (const rows of rowChunks(frame)) yield lines(rows);
+}
+
+/** Whether CSV would put a quote before any name or level. */
+export function isAltered(frame: Frame): boolean {
+  return frame.some(
+    (column) => FORMULA.test(column.name) || ("levels" in column && column.levels.some((level) => FORMULA.test(level))),
+  );
 }

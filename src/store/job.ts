@@ -12,6 +12,8 @@ export interface Job {
   status: (typeof jobStatuses)[number];
   progress: Progress;
   error?: Notice;
+  /** The release that accepted it, and then the one that ran it. */
+  version: string;
   createdAt: string;
   startedAt?: string;
   finishedAt?: string;
@@ -19,7 +21,7 @@ export interface Job {
   waitsFor: string[];
   /** What was made for this job alone, and is stopped or removed with it. */
   parts?: { fits: string[]; datasets: string[] };
-  /** The jobs to look at again when this one ends. */
+  /** The jobs that build on this one, which are looked at again when it ends. */
   waiters: string[];
   /** Counts the starts. Only the latest run may write, so a job that runs twice stores one result. */
   attempt: number;

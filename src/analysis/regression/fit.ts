@@ -7,7 +7,7 @@ import { totalLoo } from "../loo/totals.ts";
 import { allocateDraws, drawsOf } from "../recording.ts";
 import { TRIALS_PER_TASK } from "../sample-posterior.ts";
 import { runStage, splitEvenly, type JobContext } from "../stage.ts";
-import { priorConflict, signsOf } from "../summarise.ts";
+import { priorConflict, priorField, signsOf } from "../summarise.ts";
 import type { RegressionLooInput } from "./loo.ts";
 import { pairsIn } from "./model.ts";
 import type { RegressionPlan } from "./plan.ts";
@@ -145,7 +145,10 @@ export async function runRegression(plan: RegressionPlan, context: JobContext): 
     ...estimates[at],
     ...(variable.statistic !== "sd" && signsOf(drawsOf(draws, at))),
   });
-  const rows = population.map(({ prior: _, ...variable }, at) => rowAt(variable, at));
+  const rows = population.map(({ prior, ...variable }, at) => ({
+    ...rowAt(variable, at),
+    ...priorField(variable.statistic, prior),
+  }));
   const summary: Summary = {
     intervalMass: INTERVAL_MASS,
     population: rows,
@@ -155,7 +158,7 @@ export async function runRegression(plan: RegressionPlan, context: JobContext): 
     groups: levels.map(({ group, level, term }, at) => ({ group, level, term, ...estimates[population.length + at] })),
     units: { [parameter]: regression.family === "binomial" ? "logits" : "its own" },
     diagnostics,
-    warnings: [...warnings, ...rows.flatMap((row, at) => priorConflict(row, population[at].prior)), ...plan.warnings],
+    warnings: [...warnings, ...rows.flatMap(priorConflict), ...plan.warnings],
     engine: { name: "closedForm", backend: "javascript" },
   };
   return { summary, ...totalLoo(plan, parts.flat(), diagnostics.converged), draws, fixed: {} };

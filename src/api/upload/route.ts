@@ -1,9 +1,10 @@
 import multipart from "@fastify/multipart";
 import { z } from "zod";
 import { isZip } from "../../data/formats/zip.ts";
+import { previewSchema } from "../../data/preview.ts";
 import { InputError } from "../../notices.ts";
 import { saveDataset } from "../../store/datasets.ts";
-import type { Api, ApiContext } from "../context.ts";
+import type { Api } from "../context.ts";
 import { datasetSchema, showDataset } from "../datasets.ts";
 import { problemResponses } from "../problems.ts";
 import { documentUpload } from "./document.ts";
@@ -18,7 +19,7 @@ function workOf({ files }: Upload): number {
 }
 
 /** Needs a scope of its own, where a body stays a stream until the handler takes it. */
-export async function addUploadRoute(api: Api, { storage, runnerFor }: ApiContext): Promise<void> {
+export async function addUploadRoutes(api: Api): Promise<void> {
   api.removeAllContentTypeParsers();
   api.addContentTypeParser("*", (_request, _stream, done) => done(null));
   // R's httr sends an empty type, which Fastify would refuse.
@@ -44,6 +45,7 @@ export async function addUploadRoute(api: Api, { storage, runnerFor }: ApiContex
       },
     },
     async (request, reply) => {
+      const { storage, runnerFor } = request.context;
       const upload = await receiveUpload(request);
       const { files, options, buffer, hint } = upload;
       const reading = runnerFor(workOf(upload))("readUpload", { files, options }, { transfer: [buffer] });
@@ -52,6 +54,27 @@ export async function addUploadRoute(api: Api, { storage, runnerFor }: ApiContex
       });
       const record = await saveDataset(storage.store, dataset);
       return reply.code(201).header("location", `/v1/datasets/${record.id}`).send(showDataset(record));
+    },
+  );
+
+  api.post(
+    "/previews",
+    {
+      config: { swaggerTransform: documentUpload },
+      schema: {
+        tags: ["datasets"],
+        operationId: "previewDataset",
+        summary: "See the headers and first rows of files, to write a mapping",
+        description: "It takes what an upload takes, and stores nothing.",
+        consumes: [FORM, ...mainTypes.keys()],
+        querystring: z.unknown(),
+        response: { 200: previewSchema, ...problemResponses },
+      },
+    },
+    async (request) => {
+      const upload = await receiveUpload(request);
+      const { files, options, buffer } = upload;
+      return request.context.runnerFor(workOf(upload))("previewUpload", { files, options }, { transfer: [buffer] });
     },
   );
 }

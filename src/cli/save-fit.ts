@@ -1,0 +1,80 @@
+// The files that `betarho fit` can write.
+import { basename, extname } from "node:path";
+import type { Command } from "commander";
+import type { FitResult } from "../analysis/fit-result.ts";
+import type { ResolvedRequest } from "../analysis/request.ts";
+import type { AnyDataset } from "../data/dataset.ts";
+import { requireWritable, saveFile } from "../library/files.ts";
+import { poolOf } from "../library/fit-locally.ts";
+import { InputError, quoteSome } from "../notices.ts";
+import { csvChunks } from "../report/csv.ts";
+import { drawsFrame, summaryFrame } from "../report/exports/frames.ts";
+import { drawsNetcdf } from "../report/exports/netcdf.ts";
+import { zipStream } from "../report/exports/zip.ts";
+import { version } from "../version.ts";
+
+const ENDINGS = {
+  report: [".html", ".htm"],
+  summary: [],
+  draws: [".csv", ".nc"],
+  trials: [],
+  archive: [".zip"],
+} as Record<Output, string[]>;
+
+type Output = "report" | "summary" | "draws" | "trials" | "archive";
+export type SaveFlags = Partial<Record<Output, string>> & { threads?: number };
+
+export function addSaveFlags(command: Command): Command {
+  return command
+    .addOption(command.createOption("--report [file]", "write a self-contained HTML page").preset("report.html"))
+    .option("--summary <file>", "write the estimates as CSV")
+    .option("--draws <file>", "write the draws: .csv for R's posterior, .nc for ArviZ")
+    .option("--trials <file>", "write each trial's value, prediction error and choice probability as CSV")
+    .option("--archive <file>", "write a zip from which the fit can be run again");
+}
+
+/** Before the fit, so that it is not lost to a bad path, and no log is overwritten. */
+export async function checkSaveFlags(flags: SaveFlags, inputs: readonly string[]): Promise<void> {
+  for (const [name, endings] of Object.entries(ENDINGS)) {
+    const path = flags[name as Output];
+    if (path === undefined) continue;
+    if (endings.length > 0 && !endings.includes(extname(path).toLowerCase())) {
+      throw new InputError(
+        "invalid_request",
+        `--${name} needs a name that ends in ${endings.join(" or ")}, not ${quoteSome([path])}.`,
+      );
+    }
+    await requireWritable(path, inputs);
+  }
+}
+
+export function nameOfFiles(paths: readonly string[]): string {
+  return (
+    paths
+      .slice(0, 3)
+      .map((path) => basename(path))
+      .join(", ") + (paths.length > 3 ? ` and ${paths.length - 3} more` : "")
+  );
+}
+
+export async function saveFit(
+  flags: SaveFlags,
+  name: string,
+  dataset: AnyDataset,
+  result: FitResult & { request: ResolvedRequest },
+): Promise<void> {
+  const { summary, draws } = result;
+  if (flags.report ?? flags.archive) {
+    const { archiveFiles, fitReport, hashDataset } = await import("../report/index.ts");
+    const fit = { ...result, name, version, checks: [], dataHash: await hashDataset(dataset) };
+    if (flags.report) await saveFile(flags.report, fitReport(fit));
+    if (flags.archive) await saveFile(flags.archive, zipStream(await archiveFiles(fit, dataset)));
+  }
+  if (flags.summary) await saveFile(flags.summary, csvChunks(summaryFrame(summary)));
+  if (flags.trials)
+    await saveFile(flags.trials, csvChunks(await poolOf(flags.threads).run("trialValues", { dataset, ...result })));
+  if (!flags.draws) return;
+  if (draws.variables.length === 0)
+    throw new InputError("no_draws", "Every parameter is fixed, so there are no draws to write.");
+  await saveFile(flags.draws, /\.nc$/i.test(flags.draws) ? await drawsNetcdf(draws) : csvChunks(drawsFrame(draws)));
+}

@@ -1,0 +1,83 @@
+// The files of an archive: a fit's data, request and results, from which it can be run again.
+import { createHash } from "node:crypto";
+import type { ParameterName } from "../../../models/parameters.ts";
+import { datasetFrame } from "../../analysis/dataset-frame.ts";
+import { sourceFitOf } from "../../analysis/fit-options.ts";
+import type { ResolvedRequest } from "../../analysis/request.ts";
+import type { AnyDataset } from "../../data/dataset.ts";
+import type { ReadOptions } from "../../data/read-options.ts";
+import { csvChunks, isAltered } from "../csv.ts";
+import type { FinishedFit } from "../fit/finished-fit.ts";
+import { fitReport } from "../fit/report.ts";
+import { drawsFrame, summaryFrame } from "./frames.ts";
+import { drawsNetcdf } from "./netcdf.ts";
+import type { ArchiveFiles } from "./zip.ts";
+
+const ARCHIVE_FORMAT_VERSION = 1;
+
+/** The SHA-256 of the dataset's canonical CSV. */
+export async function hashDataset(dataset: AnyDataset): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of csvChunks(datasetFrame(dataset))) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+/** With the values that it took from earlier fits, so that it needs none of them. */
+function standaloneRequest({ request, fixed, pointwise }: FinishedFit): ResolvedRequest {
+  const valuesOf = (name: string): Record<string, number> =>
+    Object.fromEntries(pointwise.participants.map((id, at) => [id, fixed[name as ParameterName]![at]]));
+  const entries = Object.entries(request.fixed).map(([name, given]) => [
+    name,
+    sourceFitOf(given) ? valuesOf(name) : given,
+  ]);
+  return { ...request, fixed: Object.fromEntries(entries) };
+}
+
+/** Every column is named, as the log's other columns may bear synonyms. */
+function readOptionsOf(dataset: AnyDataset): ReadOptions {
+  const own = Object.entries(dataset.reading.mapping).filter(
+    ([, headers]) => dataset.kind === "bandit" || headers.length > 0,
+  );
+  const columns = Object.fromEntries(own.map(([name]) => [name, name]));
+  const common = { kind: dataset.kind, columns, decimal: "." } as const;
+  if (dataset.kind !== "bandit") return common;
+  return { ...common, ...(dataset.arms.length > 1 && { arms: dataset.arms }), missingReward: "noFeedback" };
+}
+
+function readme({ version, dataHash, summary }: FinishedFit, dataFile: string): string {
+  return `A fit made by betarho ${version}, on the backend ${summary.engine.backend}.
+
+report.html         The verdict, estimates, plots and methods
+data.csv            The data in canonical form. SHA-256: ${dataHash}
+${dataFile === "data.csv" ? "" : "data.jsonl          The same, without the quote that keeps a spreadsheet from running some cells\n"}read-options.json   How to read the data
+request.json        The request, with every default, the seed, and any values from earlier fits
+results.json        The summary, both LOO estimates and any predictive checks
+summary.csv         The estimates
+draws.csv           The draws, for R: posterior::as_draws_df(read.csv("draws.csv", check.names = FALSE))
+draws.nc            The draws, for Python: arviz.from_netcdf("draws.nc")
+
+To run it again:
+
+    betarho fit ${dataFile} --read-options read-options.json --request request.json
+
+The same release, backend and processor give the same draws. Others agree within Monte Carlo error.
+`;
+}
+
+export async function archiveFiles(fit: FinishedFit, dataset: AnyDataset): Promise<ArchiveFiles> {
+  const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+  const { version, summary, loo, checks, draws } = fit;
+  const data = datasetFrame(dataset);
+  const dataFile = isAltered(data) ? "data.jsonl" : "data.csv";
+  return {
+    "README.txt": readme(fit, dataFile),
+    "report.html": fitReport(fit),
+    "data.csv": data,
+    [dataFile]: data,
+    "read-options.json": json(readOptionsOf(dataset)),
+    "request.json": json(standaloneRequest(fit)),
+    "results.json": json({ formatVersion: ARCHIVE_FORMAT_VERSION, version, summary, loo, checks }),
+    "summary.csv": summaryFrame(summary),
+    ...(draws.variables.length > 0 && { "draws.csv": drawsFrame(draws), "draws.nc": await drawsNetcdf(draws) }),
+  };
+}

@@ -1,0 +1,69 @@
+import type { Draws, Summary } from "../../analysis/fit-result.ts";
+import { frameOfRows, type Frame, type Row } from "../../analysis/frame.ts";
+import { drawsOf } from "../../analysis/recording.ts";
+import { nameOf } from "./variables.ts";
+
+const SUMMARY_COLUMNS = [
+  "variable",
+  "parameter",
+  "statistic",
+  "term",
+  "participant",
+  "group",
+  "level",
+  "scale",
+  "mean",
+  "sd",
+  "median",
+  "hdiLow",
+  "hdiHigh",
+  "mcse",
+  "rhat",
+  "essBulk",
+  "essTail",
+  "probabilityPositive",
+  "probabilityNegative",
+];
+
+/** `variable` is the row's column in the draws. It is empty for a figure that is derived from them. */
+export function summaryFrame({
+  population,
+  participants,
+  groups,
+  betaPerPoint,
+  betaRho,
+  logLikelihood,
+}: Summary): Frame {
+  const parameter = population.at(0)?.parameter ?? "";
+  const derived = (name: string, rows: Row[] = []): Row[] => rows.map((row) => ({ parameter: name, ...row }));
+  const rows: Row[] = [
+    ...population.map(({ prior: _, ...row }) => ({ variable: nameOf(row), ...row })),
+    ...participants.map((row) => ({ variable: groups ? null : nameOf(row), ...row })),
+    ...(groups ?? []).map((row) => ({ variable: nameOf({ parameter, ...row }), parameter, ...row })),
+    ...derived(
+      "betaPerPoint",
+      betaPerPoint && [{ statistic: "median", ...betaPerPoint.population }, ...betaPerPoint.participants],
+    ),
+    ...derived("betaRho", betaRho && [{ statistic: "average", ...betaRho.average }, ...betaRho.participants]),
+    ...derived(
+      "logLikelihood",
+      logLikelihood?.participants.map(({ participant, value }) => ({ participant, mean: value })),
+    ),
+  ];
+  return frameOfRows(rows, SUMMARY_COLUMNS);
+}
+
+/** In the layout of the R package posterior's `draws_df`. */
+export function drawsFrame(draws: Draws): Frame {
+  const { chains, drawsPerChain } = draws;
+  const counted = (name: string, of: (draw: number) => number): Frame[0] => ({
+    name,
+    values: Uint32Array.from({ length: chains * drawsPerChain }, (_, draw) => of(draw) + 1),
+  });
+  return [
+    counted(".chain", (draw) => Math.floor(draw / drawsPerChain)),
+    counted(".iteration", (draw) => draw % drawsPerChain),
+    counted(".draw", (draw) => draw),
+    ...draws.variables.map((variable, at) => ({ name: nameOf(variable), values: drawsOf(draws, at) })),
+  ];
+}

@@ -1,0 +1,17 @@
+import type { FitResult } from "../../analysis/fit-result.ts";
+import type { ResolvedRequest } from "../../analysis/request.ts";
+import type { Tables } from "../../analysis/tables.ts";
+
+/** All that a fit's report and its archive are made from. */
+export interface FinishedFit extends FitResult {
+  request: ResolvedRequest;
+  /** Its ID, or the names of its files. */
+  name: string;
+  /** The release that made the numbers, which may be older than the one that shows them. */
+  version: string;
+  /** Absent if the dataset has been deleted. */
+  dataHash?: string;
+  isSimulated?: boolean;
+  /** The predictive checks that were run on it. */
+  checks: Tables[];
+}

@@ -1,0 +1,108 @@
+import type { Estimate } from "../../analysis/fit-result.ts";
+import { familyOf, modelName } from "../../analysis/request.ts";
+import { groupBy } from "../../analysis/tables.ts";
+import { checkPart } from "../check.ts";
+import { withCitations } from "../page/citations.ts";
+import { figures, page, paragraph, requestDetails, section, table, verdict, warningList } from "../page/document.ts";
+import type { Content } from "../page/html.ts";
+import { sortedPlot, type Interval } from "../page/plots.ts";
+import { axisOf, estimatesPart, symbolOf } from "./estimates.ts";
+import type { FinishedFit } from "./finished-fit.ts";
+import { methodsText } from "./methods.ts";
+import { posteriorPlots, rankPlots } from "./posterior-plots.ts";
+
+const MOST_SORTED_PLOTS = 10;
+const INTERVALS = "Posterior medians with 95% highest-density intervals, sorted.";
+
+function intervalOf(name: string, { median, hdiLow, hdiHigh }: Estimate): Interval {
+  return { name, value: median ?? NaN, low: hdiLow ?? NaN, high: hdiHigh ?? NaN };
+}
+
+function participantPlots(fit: FinishedFit): Content {
+  const { participants, groups = [], population } = fit.summary;
+  const people = groupBy(participants, ({ parameter }) => parameter).map((rows) => {
+    const { parameter } = rows[0];
+    const intervals = rows.map((row) => intervalOf(row.participant + (row.term ? `, ${row.term}` : ""), row));
+    const isPositive = population.find((row) => row.parameter === parameter)?.scale === "log";
+    const lowest = intervals.reduce((least, { value }) => Math.min(least, value), Infinity);
+    const isWide = intervals.some(({ high = NaN }) => high > 30 * lowest);
+    const x = {
+      label: axisOf(fit, parameter),
+      ...(isPositive && isWide && ({ type: "log", nice: false, tickFormat: "~g" } as const)),
+    };
+    return sortedPlot(intervals, { title: `${symbolOf(parameter)} of each participant`, caption: INTERVALS, x });
+  });
+  const levels = groupBy(groups, ({ group, term }) => JSON.stringify([group, term])).map((rows) => {
+    const labels = {
+      title: `${rows[0].term} by ${rows[0].group}`,
+      caption: INTERVALS,
+      x: { label: "departure from the population" },
+    };
+    return sortedPlot(
+      rows.map((row) => intervalOf(row.level, row)),
+      labels,
+      0,
+    );
+  });
+  return figures([...people, ...levels].slice(0, MOST_SORTED_PLOTS));
+}
+
+function looPart({ loo, pointwise: { participants, scored, trialElpd }, request }: FinishedFit): Content {
+  const rows = Object.values(loo).map(({ unit, method, elpd, se, pEff, observations, paretoK }) => ({
+    "Left out": unit,
+    method,
+    elpd,
+    SE: se,
+    "p eff": pEff,
+    n: observations,
+    "largest k": paretoK?.max,
+    "k good": paretoK?.good,
+    bad: paretoK?.bad,
+    "very bad": paretoK?.veryBad,
+  }));
+  let end = 0;
+  const means = participants.map((name, at) => {
+    const own = trialElpd.subarray(end, (end += scored[at].count));
+    return { name, value: own.reduce((sum, each) => sum + each, 0) / own.length };
+  });
+  const options = { bandit: request.task.arms, delegation: 2, regression: undefined }[familyOf(request)];
+  const caption = `Higher is better.${options ? " The dashed line is random choice: the model explains little of anyone near it." : ""}`;
+  const labels = { title: "How well each participant is predicted", caption, x: { label: "elpd per trial" } };
+  return [
+    paragraph(
+      "The elpd sums the log probabilities of held-out data. Where Pareto k is bad, that estimate is unreliable.",
+    ),
+    table(rows),
+    figures(sortedPlot(means, labels, options && -Math.log(options))),
+  ];
+}
+
+export function fitReport(fit: FinishedFit): string {
+  const { request, summary, loo } = fit;
+  const { converged, verdict: advice } = summary.diagnostics;
+  const isSampled = request.method.name === "nuts" && summary.population.length > 0;
+  return page(
+    `Fit of the model: ${modelName(request.model)}`,
+    fit.name + (fit.isSimulated ? " · simulated data" : ""),
+    [
+      verdict(converged, converged ? "" : "Do not report these numbers.", advice),
+      warningList(
+        [...summary.warnings, ...loo.trial.warnings, ...loo.participant.warnings].filter(
+          ({ message }) => message !== advice,
+        ),
+      ),
+      section("Estimates", estimatesPart(fit)),
+      section("Population posteriors and their priors", figures(posteriorPlots(fit))),
+      section("Participants", participantPlots(fit)),
+      isSampled &&
+        section(
+          "Chains",
+          paragraph("Chains that agree have flat rank plots, near the dashed line."),
+          figures(rankPlots(fit)),
+        ),
+      section("Leave-one-out cross-validation", looPart(fit)),
+      section("Predictive checks", fit.checks.map(checkPart)),
+      section("Methods", withCitations(methodsText(fit)), requestDetails(request)),
+    ],
+  );
+}

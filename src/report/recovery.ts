@@ -1,0 +1,83 @@
+import * as Plot from "@observablehq/plot";
+import { linkOf, parameters, type ParameterName } from "../../models/parameters.ts";
+import type { Row } from "../analysis/frame.ts";
+import { groupBy, numberOf } from "../analysis/tables.ts";
+import { provenance, type FinishedAnalysis } from "./analysis.ts";
+import { symbolOf } from "./fit/estimates.ts";
+import { formatCell } from "./format.ts";
+import { BLUE, chart, namedRows } from "./page/chart.ts";
+import { withCitations } from "./page/citations.ts";
+import { figures, list, page, requestDetails, section, table, warningList } from "./page/document.ts";
+import type { Content } from "./page/html.ts";
+import { scatterPlot } from "./page/plots.ts";
+
+const MOST_PLOTS = 12;
+
+function recoveryPlot(rows: Row[]): Content {
+  const parameter = rows[0].parameter as ParameterName;
+  const { link } = parameters[parameter];
+  const name = `${link === "identity" ? "" : `${link} `}${symbolOf(parameter)}`;
+  const points = rows.map((row) => {
+    const [x, y, low, high] = ["truth", "median", "hdiLow", "hdiHigh"].map((column) =>
+      linkOf(parameter).toLinked(numberOf(row, column)),
+    );
+    return { x, y, low, high };
+  });
+  const caption = "Posterior medians and 95% intervals. The dashed line is perfect recovery.";
+  return scatterPlot(
+    points,
+    { title: `${symbolOf(parameter)} in ${rows[0].simulated}`, caption, x: `true ${name}`, y: `estimated ${name}` },
+    "identity",
+  );
+}
+
+function confusionPlot(rows: Row[]): Content {
+  const names = [...new Set(rows.map((row) => String(row.simulated)))];
+  const cells = rows.map((row) => ({
+    x: names.indexOf(String(row.fitted)) + 1,
+    y: names.indexOf(String(row.simulated)),
+    share: numberOf(row, "share"),
+  }));
+  return chart({
+    title: "Confusion matrix",
+    caption: "Of the studies simulated from each row's model, the share that each column's model won by elpd.",
+    ...namedRows(
+      names.map((name, at) => `${at + 1}. ${name}`),
+      44,
+    ),
+    marginTop: 8,
+    x: { type: "band", label: "best-fitting model", tickSize: 0 },
+    opacity: { domain: [0, 1], range: [0.05, 0.6] },
+    marks: [
+      Plot.cell(cells, { x: "x", y: "y", fill: BLUE, fillOpacity: "share" }),
+      Plot.text(cells, { x: "x", y: "y", text: ({ share }: { share: number }) => `${Math.round(100 * share)}%` }),
+    ],
+  });
+}
+
+export function recoveryReport(recovery: FinishedAnalysis): string {
+  const { parameters: accuracy, confusion, estimates } = recovery.tables;
+  const isOwn = (row: Row): boolean => row.level === "participant";
+  const sentences = accuracy
+    .filter(isOwn)
+    .map(
+      (row) =>
+        `In ${row.simulated}, participants' estimated ${symbolOf(String(row.parameter))} correlates with the truth at r = ${formatCell(row.correlation) || "n/a"}, ` +
+        `and ${(100 * numberOf(row, "coverage")).toFixed(1)}% of the 95% intervals hold it.`,
+    );
+  const plots = groupBy(estimates.filter(isOwn), (row) => JSON.stringify([row.simulated, row.parameter]));
+  return page("Recovery", `${recovery.name} · simulated data`, [
+    list(sentences),
+    warningList(recovery.warnings),
+    section("Parameter recovery", figures(plots.slice(0, MOST_PLOTS).map(recoveryPlot)), table(accuracy)),
+    confusion && section("Model recovery", figures(confusionPlot(confusion))),
+    section(
+      "Methods",
+      withCitations(
+        "Studies were simulated from known parameters and fitted, as for Figure C1 of Bao et al. 2022. " +
+          `Correlation, bias and RMSE are of posterior medians on the link scale. ${provenance(recovery)}`,
+      ),
+      requestDetails(recovery.request),
+    ),
+  ]);
+}

@@ -1,0 +1,59 @@
+// Reports and exports, made on a thread from stored bytes.
+import type { Comparison } from "../src/analysis/compare.ts";
+import type { Loo, LooUnit } from "../src/analysis/fit-result.ts";
+import type { Frame } from "../src/analysis/frame.ts";
+import type { Tables } from "../src/analysis/tables.ts";
+import type { FinishedAnalysis } from "../src/report/analysis.ts";
+import type { ArchiveFiles } from "../src/report/exports/zip.ts";
+import { drawsFrame, summaryFrame } from "../src/report/exports/frames.ts";
+import { drawsNetcdf } from "../src/report/exports/netcdf.ts";
+import type { FinishedFit } from "../src/report/fit/finished-fit.ts";
+import type { AnalysisKind } from "../src/report/index.ts";
+import type { AnyDataset } from "../src/data/dataset.ts";
+import { decodeDataset } from "../src/store/datasets.ts";
+import { decodeResults, type ResultName } from "../src/store/fits.ts";
+import { decodeBlob } from "../src/store/format.ts";
+
+export interface StoredFit extends Pick<FinishedFit, "request" | "name" | "version" | "isSimulated"> {
+  blobs: Record<ResultName | `loo-${LooUnit}`, Uint8Array>;
+  checks: Uint8Array[];
+  dataset?: Uint8Array;
+}
+
+/** Loaded on first use, as the plotting library would slow the start of every thread. */
+const reports = (): Promise<typeof import("../src/report/index.ts")> => import("../src/report/index.ts");
+
+async function decodeFit({ blobs, checks, dataset: stored, ...rest }: StoredFit): Promise<[FinishedFit, AnyDataset?]> {
+  const { "loo-trial": trial, "loo-participant": participant, ...results } = blobs;
+  const dataset = stored && decodeDataset(stored);
+  const fit = {
+    ...rest,
+    ...decodeResults(results),
+    loo: { trial: decodeBlob("json", trial) as Loo, participant: decodeBlob("json", participant) as Loo },
+    checks: checks.map((blob) => decodeBlob("json", blob) as Tables),
+    dataHash: dataset && (await (await reports()).hashDataset(dataset)),
+  };
+  return [fit, dataset];
+}
+
+export const reportTasks = {
+  async fitReport(stored: StoredFit): Promise<string> {
+    const [fit] = await decodeFit(stored);
+    return (await reports()).fitReport(fit);
+  },
+  async fitArchive(stored: StoredFit & { dataset: Uint8Array }): Promise<ArchiveFiles> {
+    const [fit, dataset] = await decodeFit(stored);
+    return (await reports()).archiveFiles(fit, dataset!);
+  },
+  async analysisReport(
+    input: Omit<FinishedAnalysis, keyof Tables> & { kind: AnalysisKind; result: Uint8Array },
+  ): Promise<string> {
+    return (await reports()).analysisReports[input.kind]({ ...input, ...(decodeBlob("json", input.result) as Tables) });
+  },
+  async comparisonReport(input: { comparison: Comparison; models: Record<string, string> }): Promise<string> {
+    return (await reports()).comparisonReport(input.comparison, input.models);
+  },
+  summaryFrame: (summary: Uint8Array): Frame => summaryFrame(decodeResults({ summary }).summary),
+  drawsFrame: (draws: Uint8Array): Frame => drawsFrame(decodeResults({ draws }).draws),
+  drawsNetcdf: (draws: Uint8Array): Promise<Uint8Array> => drawsNetcdf(decodeResults({ draws }).draws),
+};

@@ -13,35 +13,35 @@ import { drawsNetcdf } from "../report/exports/netcdf.ts";
 import { zipStream } from "../report/exports/zip.ts";
 import { version } from "../version.ts";
 
-const ENDINGS = {
-  report: [".html", ".htm"],
-  summary: [],
-  draws: [".csv", ".nc"],
-  trials: [],
-  archive: [".zip"],
-} as Record<Output, string[]>;
+const OUTPUTS = [
+  { name: "report", flag: "--report", endings: [".html", ".htm"] },
+  { name: "summary", flag: "--summary", endings: [] },
+  { name: "saveDraws", flag: "--save-draws", endings: [".csv", ".nc"] },
+  { name: "trials", flag: "--trials", endings: [] },
+  { name: "archive", flag: "--archive", endings: [".zip"] },
+] as const;
 
-type Output = "report" | "summary" | "draws" | "trials" | "archive";
+type Output = (typeof OUTPUTS)[number]["name"];
 export type SaveFlags = Partial<Record<Output, string>> & { threads?: number };
 
 export function addSaveFlags(command: Command): Command {
   return command
     .addOption(command.createOption("--report [file]", "write a self-contained HTML page").preset("report.html"))
     .option("--summary <file>", "write the estimates as CSV")
-    .option("--draws <file>", "write the draws: .csv for R's posterior, .nc for ArviZ")
+    .option("--save-draws <file>", "write the draws: .csv for R's posterior, .nc for ArviZ")
     .option("--trials <file>", "write each trial's value, prediction error and choice probability as CSV")
     .option("--archive <file>", "write a zip from which the fit can be run again");
 }
 
 /** Before the fit, so that it is not lost to a bad path, and no log is overwritten. */
 export async function checkSaveFlags(flags: SaveFlags, inputs: readonly string[]): Promise<void> {
-  for (const [name, endings] of Object.entries(ENDINGS)) {
-    const path = flags[name as Output];
+  for (const { name, flag, endings } of OUTPUTS) {
+    const path = flags[name];
     if (path === undefined) continue;
-    if (endings.length > 0 && !endings.includes(extname(path).toLowerCase())) {
+    if (endings.length > 0 && !endings.some((ending) => ending === extname(path).toLowerCase())) {
       throw new InputError(
         "invalid_request",
-        `--${name} needs a name that ends in ${endings.join(" or ")}, not ${quoteSome([path])}.`,
+        `${flag} needs a name that ends in ${endings.join(" or ")}, not ${quoteSome([path])}.`,
       );
     }
     await requireWritable(path, inputs);
@@ -73,8 +73,11 @@ export async function saveFit(
   if (flags.summary) await saveFile(flags.summary, csvChunks(summaryFrame(summary)));
   if (flags.trials)
     await saveFile(flags.trials, csvChunks(await poolOf(flags.threads).run("trialValues", { dataset, ...result })));
-  if (!flags.draws) return;
+  if (!flags.saveDraws) return;
   if (draws.variables.length === 0)
     throw new InputError("no_draws", "Every parameter is fixed, so there are no draws to write.");
-  await saveFile(flags.draws, /\.nc$/i.test(flags.draws) ? await drawsNetcdf(draws) : csvChunks(drawsFrame(draws)));
+  await saveFile(
+    flags.saveDraws,
+    /\.nc$/i.test(flags.saveDraws) ? await drawsNetcdf(draws) : csvChunks(drawsFrame(draws)),
+  );
 }

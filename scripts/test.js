@@ -1,11 +1,12 @@
 // `npm test`: every check, from a fresh clone. Arguments go to vitest.
 import { setUp } from "./setup/index.js";
 import { fail, npm, say } from "./setup/programs.js";
-import { requireRedis } from "./setup/redis.js";
+import { requireChromium, requireRedis } from "./setup/test-programs.js";
 
 const inCi = process.env.CI === "true";
 await setUp({ retryAddon: inCi, requireAddon: inCi, rebuild: true });
 requireRedis();
+requireChromium();
 
 const checks = [
   { name: "format", command: ["prettier", "--check", "."] },

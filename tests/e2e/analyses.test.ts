@@ -16,6 +16,12 @@ const cli = (...words) =>
   execFileSync(process.execPath, ["dist/src/cli/main.js", ...words], { encoding: "utf8", maxBuffer: 1e8 });
 let api;
 
+async function expectReport(path, leastFigures) {
+  const report = await api.get(`/v1/${path}/report`);
+  expect(report.match(/<figure/g).length).toBeGreaterThanOrEqual(leastFigures);
+  expect(report).not.toMatch(/NaN|undefined/);
+}
+
 beforeAll(async () => void (api = await startServiceProcess({ BETARHO_DATA_DIR: join(folder, "data") })));
 afterAll(async () => {
   await api.stop();
@@ -94,7 +100,7 @@ test("a recovery gives back parameters, and tells two models apart", async () =>
     { model: "beta", population: { beta } },
     { name: "delta", model: { learner: "delta", free: ["beta"] }, fixed: { alpha: 0.9 }, population: { beta } },
   ];
-  const { tables } = await api.analyse("recoveries", {
+  const { id, tables } = await api.analyse("recoveries", {
     ...size,
     models,
     replications: 4,
@@ -105,6 +111,7 @@ test("a recovery gives back parameters, and tells two models apart", async () =>
   expect(row).toMatchObject({ n: 80, bias: expect.closeTo(0, 0.7) });
   expect([row.correlation > 0.85, row.coverage > 0.85]).toEqual([true, true]);
   expect(tables.confusion.map((each) => each.share)).toEqual([1, 0, 0, 1]);
+  await expectReport(`recoveries/${id}`, 3);
   expect(
     (
       await api.send("POST", "/v1/recoveries", {
@@ -152,6 +159,7 @@ describe("a study", async () => {
     ]);
     expect(tables.correlations.at(-1)).toMatchObject({ first: "rho", second: "useful", n: 20 });
     expect(warnings[0]).toMatchObject({ code: "participants_left_out", message: expect.stringContaining("quit") });
+    await expectReport(`studies/${id}`, 5);
 
     writeFileSync(join(folder, "log.csv"), csv);
     cli(

@@ -96,6 +96,9 @@ test("ratings give back the planted gap, and the two studies are analysed togeth
     [6, true],
     [6, true],
   ]);
+  const report = await api.get(`/v1/delegations/${analysis.id}/report`);
+  expect(report.match(/<figure/g).length).toBeGreaterThanOrEqual(4);
+  expect(report).not.toMatch(/NaN|undefined/);
   await cli([
     "delegation",
     "--stated",

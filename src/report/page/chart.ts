@@ -82,7 +82,6 @@ export function chart({
     marginTop: top,
     marginLeft,
     marginBottom: 40,
-    style: "font-size: 12px; background: white; color: #1b1f24",
     ariaLabel: title,
     color: { type: "categorical", domain: series, range: COLOURS },
     symbol: { domain: series, range: SHAPES },
@@ -97,6 +96,8 @@ export function chart({
       element.setAttribute(name, value.replace(/(\.\d\d)\d+/g, "$1"));
     }
   }
+  // Not through Plot's `style` option, which assigns a property that linkedom lacks.
+  svg.setAttribute("style", "font-size: 12px; background: white; color: #1b1f24");
   svg.setAttribute("role", "img");
   const text = markup`<strong>${title}.</strong> ${caption} <button type="button">Save as SVG</button>`;
   return markup`<figure>${new Html(svg.outerHTML)}<figcaption>${text}</figcaption></figure>`;

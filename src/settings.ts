@@ -3,10 +3,35 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { explainIssues } from "./explain-issues.ts";
 import { InputError } from "./notices.ts";
+import { ownerNamed } from "./store/ids.ts";
 
 const CHAINS_PER_FIT = 4;
 
 const wholeNumber = (least: number, most: number): z.ZodType<number> => z.coerce.number().int().min(least).max(most);
+
+export interface ApiKey {
+  name: string;
+  key: string;
+}
+
+const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+
+const distinct = (values: string[]): number => new Set(values).size;
+
+// No message may quote a key.
+const keysSchema = list
+  .refine((entries) => entries.length > 0 && entries.every((entry) => /^[\w.@-]+:[\w.~+/=-]{16,}$/.test(entry)), {
+    error:
+      "give NAME:KEY pairs, separated by commas. A key has 16 or more letters, digits or characters of ._~+/=- " +
+      "(`openssl rand -hex 24` makes one)",
+    abort: true,
+  })
+  .transform((entries) => entries.map((entry): ApiKey => ({ name: entry.split(":")[0], key: entry.split(":")[1] })))
+  .refine((keys) => distinct(keys.map(({ key }) => key)) === keys.length, "give each key once")
+  .refine(
+    (keys) => distinct(keys.map(({ name }) => name)) === distinct(keys.map(({ name }) => ownerNamed(name))),
+    "two names happen to have the same hash, so change the newer one",
+  );
 
 const environmentSchema = z.object({
   HOST: z.string().default("127.0.0.1"),
@@ -16,6 +41,15 @@ const environmentSchema = z.object({
   BETARHO_WORKERS: wholeNumber(0, 1024).optional(),
   BETARHO_THREADS: wholeNumber(1, 1024).optional(),
   BETARHO_BACKEND: z.enum(["auto", "tfjs-node", "tfjs-wasm"]).default("auto"),
+  BETARHO_API_KEYS: keysSchema.default([]),
+  BETARHO_ALLOW_NO_KEYS: z.stringbool().default(false),
+  BETARHO_ALLOWED_HOSTS: list.default([]),
+  BETARHO_RATE_LIMIT: wholeNumber(1, 1_000_000).default(1000),
+  BETARHO_QUEUE_LIMIT: wholeNumber(1, 1_000_000).default(1000),
+  // A timer takes at most 2^31 ms.
+  BETARHO_JOB_SECONDS: wholeNumber(1, 2_000_000).default(21_600),
+  BETARHO_RETENTION_DAYS: z.coerce.number().positive().optional(),
+  BETARHO_METRICS_PORT: wholeNumber(0, 65_535).optional(),
   LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
 });
 
@@ -25,10 +59,18 @@ export interface Settings {
   /** Without it, the queue is local and the store is `dataFolder`. */
   redisUrl?: string;
   dataFolder: string;
-  /** How many jobs this process runs at once. They share its threads. */
+  /** How many jobs of each lane this process runs at once. They share that lane's threads. */
   workers: number;
   threads: number;
   backend?: "tfjs-node" | "tfjs-wasm";
+  keys: ApiKey[];
+  allowNoKeys: boolean;
+  allowedHosts: string[];
+  requestsPerSecond: number;
+  queueLimit: number;
+  jobSeconds: number;
+  retentionDays?: number;
+  metricsPort?: number;
   logLevel: string;
 }
 
@@ -40,6 +82,10 @@ export function defaultWorkers(threads: number): number {
 /** An empty variable counts as unset. */
 export function readSettings(environment: Record<string, string | undefined>): Settings {
   const given = Object.entries(environment).map(([name, value]) => [name, value?.trim() || undefined]);
+  // A misspelt BETARHO_API_KEYS would leave the service open.
+  if (environment.BETARHO_API_KEY && !environment.BETARHO_API_KEYS) {
+    throw new InputError("invalid_settings", "BETARHO_API_KEY is no setting. Set BETARHO_API_KEYS to NAME:KEY pairs.");
+  }
   const { data, error } = environmentSchema.safeParse(Object.fromEntries(given));
   if (error) throw new InputError("invalid_settings", explainIssues(error));
   const threads = data.BETARHO_THREADS ?? availableParallelism();
@@ -51,6 +97,14 @@ export function readSettings(environment: Record<string, string | undefined>): S
     workers: data.BETARHO_WORKERS ?? defaultWorkers(threads),
     threads,
     backend: data.BETARHO_BACKEND === "auto" ? undefined : data.BETARHO_BACKEND,
+    keys: data.BETARHO_API_KEYS,
+    allowNoKeys: data.BETARHO_ALLOW_NO_KEYS,
+    allowedHosts: data.BETARHO_ALLOWED_HOSTS.map((host) => host.toLowerCase()),
+    requestsPerSecond: data.BETARHO_RATE_LIMIT,
+    queueLimit: data.BETARHO_QUEUE_LIMIT,
+    jobSeconds: data.BETARHO_JOB_SECONDS,
+    retentionDays: data.BETARHO_RETENTION_DAYS,
+    metricsPort: data.BETARHO_METRICS_PORT,
     logLevel: data.LOG_LEVEL,
   };
 }

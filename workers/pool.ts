@@ -34,6 +34,8 @@ export interface Pool {
   run: PoolRunner;
   /** Starts every thread and loads TensorFlow in it. */
   warmUp: () => Promise<Backend>;
+  /** Summed over the threads, as each finished its last task. */
+  liveTensors: () => number;
   /** Cancels what is running, waits for it to stop, and ends the threads. */
   close: () => Promise<void>;
 }
@@ -55,6 +57,7 @@ export function createPool({ threads, backend, idleTimeout = Infinity }: PoolOpt
     atomics: "disabled",
   });
   const active = new Map<Promise<ThreadReply>, (reason: unknown) => void>();
+  const tensorsByThread = new Map<number, number>();
   let closing: Promise<void> | undefined;
 
   async function run(name: keyof ThreadTasks, input: unknown, options: PoolRunOptions = {}): Promise<unknown> {
@@ -75,6 +78,7 @@ export function createPool({ threads, backend, idleTimeout = Infinity }: PoolOpt
         });
         void pending.then(resolve, reject).finally(() => active.delete(pending));
       });
+      if (idleTimeout === Infinity) tensorsByThread.set(reply.threadId, reply.tensors);
       if ("refusal" in reply) throw new InputError(reply.refusal.code, reply.refusal.message);
       onProgress?.(1);
       return reply.output;
@@ -96,6 +100,7 @@ export function createPool({ threads, backend, idleTimeout = Infinity }: PoolOpt
       const [loaded] = await Promise.all(Array.from({ length: threads }, () => pool.run("warmUp", undefined)));
       return loaded;
     },
+    liveTensors: () => [...tensorsByThread.values()].reduce((sum, count) => sum + count, 0),
     close: () => (closing ??= stopThreads()),
   };
   return pool;

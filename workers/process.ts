@@ -27,11 +27,14 @@ export async function startInSteps<Started extends object>(
 }
 
 /** Runs something with the environment's settings until SIGINT or SIGTERM. */
-export async function runUntilSignalled(start: (settings: Settings, log: Logger) => Promise<Running>): Promise<void> {
+export async function runUntilSignalled(
+  start: (settings: Settings, log: Logger) => Promise<Running>,
+  overrides: NodeJS.ProcessEnv = {},
+): Promise<void> {
   // `on`, not `once`: under npm, one Ctrl-C arrives twice.
   const signalled = new Promise<string>((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
   try {
-    const settings = readSettings(process.env);
+    const settings = readSettings({ ...process.env, ...overrides });
     // ioredis attaches the failed command, data and all, to its errors.
     const log = pino({ level: settings.logLevel, redact: { paths: ["err.command"], remove: true } });
     void signalled.then((signal) => {

@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import { InputError, type Notice } from "../src/notices.ts";
 import { Jobs } from "../src/queue/jobs.ts";
 import type { Storage } from "../src/queue/storage.ts";
+import { isStoreFull, STORE_FULL, type Blobs } from "../src/store/store.ts";
 import type { JobContext, Processor } from "./processors/processor.ts";
 
 export interface RunContext {
@@ -13,67 +14,97 @@ export interface RunContext {
   log: Logger;
   /** Aborts when the worker shuts down. */
   shutdown: AbortSignal;
+  mostSeconds: number;
 }
 
 /** Also how soon a cancellation is noticed, in whichever process holds the job. */
 const REPORT_INTERVAL_MS = 200;
+const STORE_RETRY_MS = 1000;
 
 function noticeOf(error: unknown): Notice {
   if (error instanceof InputError) return { code: error.code, message: error.message };
+  if (isStoreFull(error)) return STORE_FULL;
   const cause = error instanceof Error ? error.message : String(error);
   return { code: "internal_error", message: `The worker could not finish this: ${cause}` };
 }
 
-/** Rejects if the job should be handed out again. */
-export async function runJob(id: string, { storage, processor, run, log, shutdown }: RunContext): Promise<void> {
+function timeLimit(seconds: number): InputError {
+  const remedy = "Ask for fewer draws or a smaller model, or have BETARHO_JOB_SECONDS raised.";
+  return new InputError("time_limit", `This ran for longer than the limit of ${seconds} s. ${remedy}`);
+}
+
+/** Gives `undefined` if there was nothing to run. Rejects if the job should be handed out again. */
+export async function runJob(
+  id: string,
+  { storage, processor, run, log, shutdown, mostSeconds }: RunContext,
+): Promise<{ outcome: "succeeded" | "failed" | "stopped"; seconds: number } | undefined> {
   shutdown.throwIfAborted();
-  const jobs = new Jobs(storage.store, storage.queue);
+  const jobs = new Jobs(storage);
   const job = await jobs.start(id);
-  if (!job) return;
+  if (!job) return undefined;
   log.info({ attempt: job.attempt }, "Job started");
 
   const began = performance.now();
   const stop = new AbortController();
   const onShutdown = (): void => stop.abort(shutdown.reason);
   shutdown.addEventListener("abort", onShutdown);
+  const deadline = setTimeout(() => stop.abort(timeLimit(mostSeconds)), 1000 * mostSeconds);
+  const pause = (milliseconds: number): Promise<boolean> =>
+    delay(milliseconds, true, { signal: stop.signal }).catch(() => false);
   let { progress } = job;
 
   const keepReporting = async (): Promise<void> => {
-    while (await delay(REPORT_INTERVAL_MS, true, { signal: stop.signal }).catch(() => false)) {
+    while (await pause(REPORT_INTERVAL_MS)) {
       // The work goes on through an outage: only its outcome has to be stored.
       const wanted = await jobs.report(job, progress).catch(() => true);
       if (!wanted) stop.abort(new Error("The job is no longer wanted."));
     }
   };
   const reporting = keepReporting();
-  const stopReporting = async (): Promise<void> => {
-    stop.abort();
-    await reporting;
-    while (!storage.isAvailable() && !shutdown.aborted) await delay(REPORT_INTERVAL_MS);
+
+  /** Results are held until Redis is back or there is room, for as long as the job is wanted and has time. */
+  const storeResults = async (results: Blobs): Promise<boolean> => {
+    for (;;) {
+      try {
+        return await jobs.succeed(job, results);
+      } catch (error) {
+        if (storage.isAvailable() && !isStoreFull(error)) throw error;
+        const stage = isStoreFull(error) ? "waiting for room to store the results" : progress.stage;
+        if (stage !== progress.stage) log.error(STORE_FULL.message);
+        progress = { ...progress, stage };
+        if (!(await pause(STORE_RETRY_MS))) throw error;
+      }
+    }
   };
 
-  let outcome: string | false;
+  let outcome: "succeeded" | "failed" | "stopped" = "stopped";
+  let code: string | undefined;
   try {
     shutdown.throwIfAborted();
     const onProgress: JobContext["onProgress"] = (latest) => (progress = latest);
     const results = await processor(job, { store: storage.store, run, signal: stop.signal, onProgress });
-    await stopReporting();
-    outcome = (await jobs.succeed(job, results)) && "succeeded";
+    if (await storeResults(results)) outcome = "succeeded";
   } catch (error) {
     const interrupted = shutdown.aborted || !storage.isAvailable();
-    await stopReporting();
+    stop.abort();
+    while (!storage.isAvailable() && !shutdown.aborted) await delay(REPORT_INTERVAL_MS);
     if (interrupted) {
       await jobs.release(job);
       throw error;
     }
     const notice = noticeOf(error);
-    outcome = (await jobs.fail(job, notice)) && `failed (${notice.code})`;
+    if (await jobs.fail(job, notice)) [outcome, code] = ["failed", notice.code];
     // An InputError's message may quote participants' data, so only its code is logged.
-    if (outcome && !(error instanceof InputError)) log.error({ err: error }, "Unexpected error in a job");
-    // If the error came after the outcome was stored, the job's waiters still need waking.
-    if (!outcome) await jobs.resume(id);
+    if (code === "internal_error") log.error({ err: error }, "Unexpected error in a job");
   } finally {
+    clearTimeout(deadline);
     shutdown.removeEventListener("abort", onShutdown);
+    stop.abort();
+    await reporting;
   }
-  log.info({ milliseconds: Math.round(performance.now() - began) }, `Job ${outcome || "stopped"}`);
+  // If a write was made but its reply was lost, the job's waiters still need waking.
+  if (outcome === "stopped") await jobs.resume(id);
+  const milliseconds = Math.round(performance.now() - began);
+  log.info({ milliseconds, code }, `Job ${outcome}`);
+  return { outcome, seconds: milliseconds / 1000 };
 }

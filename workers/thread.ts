@@ -1,7 +1,8 @@
 // What each thread of a pool runs.
+import { threadId } from "node:worker_threads";
 import { move, transferableSymbol, valueSymbol } from "piscina";
 import type { Task } from "../src/analysis/task-runner.ts";
-import { loadBackend, type Backend } from "../src/engines/backend.ts";
+import { liveTensors, loadBackend, type Backend } from "../src/engines/backend.ts";
 import { InputError, type Notice } from "../src/notices.ts";
 import { controlOver, type Channel } from "./channel.ts";
 import { threadTasks, type ThreadTasks } from "./thread-tasks.ts";
@@ -15,7 +16,11 @@ export interface ThreadRequest {
 }
 
 /** An InputError crosses as data, since a structured clone drops an error's class and code. */
-export type ThreadReply = { output: unknown } | { refusal: Notice };
+type Outcome = { output: unknown } | { refusal: Notice };
+
+export type ThreadReply = Outcome & { threadId: number; tensors: number };
+
+const replyOf = (outcome: Outcome): ThreadReply => ({ ...outcome, threadId, tensors: liveTensors() });
 
 /** Their outputs are large, and are not used again on this thread. */
 const MOVED = new Set<keyof ThreadTasks>(["readUpload", "simulateDataset", "drawsFrame", "drawsNetcdf", "fitArchive"]);
@@ -30,10 +35,10 @@ export default async function runTask({ name, input, channel, backend }: ThreadR
   if (backend) await loadBackend(backend);
   const task: Task = threadTasks[name];
   try {
-    const output = await task(input as never, control);
-    return MOVED.has(name) ? moved({ output }) : { output };
+    const reply = replyOf({ output: await task(input as never, control) });
+    return MOVED.has(name) ? moved(reply) : reply;
   } catch (error) {
-    if (error instanceof InputError) return { refusal: { code: error.code, message: error.message } };
+    if (error instanceof InputError) return replyOf({ refusal: { code: error.code, message: error.message } });
     throw error;
   }
 }

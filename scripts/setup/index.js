@@ -11,10 +11,10 @@ async function ensure(isDone, step) {
 }
 
 /** Installs and builds whatever is missing or out of date. Writes nothing when all is current. */
-export async function setUp({ retryAddon = false, requireAddon = false, rebuild = false } = {}) {
+export async function setUp({ retryAddon = false, requireAddon = false, rebuild = false, skipAddon = false } = {}) {
   await ensure(packagesAreCurrent, installPackages);
 
-  if (!addonLoads()) {
+  if (!skipAddon && !addonLoads()) {
     await ensure(() => addonLoads() || (addonFailedBefore() && !retryAddon), installAddon);
     if (addonLoads()) say("the native addon is ready");
     else if (requireAddon) fail(`tfjs-node's native addon is required here, and is missing. ${addonRemedy}`);

@@ -1,7 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { fastify, LogController, type FastifyBaseLogger, type FastifyReply, type FastifyRequest } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { catalogueSchema, describeModels } from "../analysis/catalogue.ts";
+import { REDIS_DOWN } from "../queue/readiness.ts";
+import { ownerNamed } from "../store/ids.ts";
+import { ownedBy } from "../store/owned-store.ts";
+import { addAccessRules, requireCaller } from "./access.ts";
 import { addAnalysisRoutes } from "./analyses.ts";
 import { addComparisonRoutes } from "./comparisons.ts";
 import type { Api, ApiContext } from "./context.ts";
@@ -9,8 +14,9 @@ import { addDatasetRoutes } from "./datasets.ts";
 import { addExportRoutes } from "./exports.ts";
 import { addFitRoutes } from "./fits.ts";
 import { parseJsonBody } from "./json-body.ts";
+import { addMonitoringRoutes, recordRequests } from "./monitoring.ts";
 import { addDocumentation } from "./openapi.ts";
-import { Problem, problemOf, problemResponses, redisDown, sendProblem } from "./problems.ts";
+import { Problem, problemOf, problemResponses, sendProblem } from "./problems.ts";
 import { addResultRoutes } from "./results.ts";
 import { addSimulationRoutes } from "./simulations.ts";
 import { addUploadRoutes } from "./upload/route.ts";
@@ -21,8 +27,9 @@ const LARGEST_REQUEST = 10_000_000;
 
 function createServer({ storage, log }: ApiContext): Api {
   function handleError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
-    const problem = problemOf(error, request) ?? (storage.isAvailable() ? undefined : redisDown());
+    const problem = problemOf(error, request);
     if (problem) return sendProblem(reply, problem);
+    if (!storage.isAvailable()) return sendProblem(reply, new Problem(503, REDIS_DOWN.code, REDIS_DOWN.message));
     request.log.error({ err: error }, "Unexpected error in a request");
     const detail = `The service could not answer. Its log has the cause, under the request ID ${request.id}.`;
     sendProblem(reply, new Problem(500, "internal_error", detail));
@@ -31,6 +38,7 @@ function createServer({ storage, log }: ApiContext): Api {
   const api = fastify({
     loggerInstance: log as FastifyBaseLogger,
     logController: new LogController({ disableRequestLogging: true }),
+    genReqId: () => randomUUID(),
     bodyLimit: LARGEST_REQUEST,
     frameworkErrors: handleError,
     // Fastify's own 503 is no problem document, and all that a request needs closes after the server does.
@@ -54,12 +62,6 @@ function createServer({ storage, log }: ApiContext): Api {
   });
   // Responses are not checked at run time: what an earlier release stored must still be served.
   api.setSerializerCompiler(() => (response) => JSON.stringify(response));
-
-  // Polling would drown the log, so a GET that succeeds is logged only at the debug level.
-  api.addHook("onResponse", async ({ log, method, url }, { statusCode, elapsedTime }) => {
-    const level = method === "GET" && statusCode < 400 ? "debug" : "info";
-    log[level]({ method, url, statusCode, milliseconds: Math.round(elapsedTime) }, "Request answered");
-  });
   return api;
 }
 
@@ -70,7 +72,8 @@ async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
   });
   api.decorateRequest("context");
   api.addHook("onRequest", async (request) => {
-    request.context = context;
+    const store = ownedBy(ownerNamed(requireCaller(request)), context.storage.store);
+    request.context = { ...context, storage: { ...context.storage, store } };
   });
   void api.register(addUploadRoutes);
   addDatasetRoutes(api);
@@ -96,23 +99,11 @@ async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
 
 export async function createApi(context: ApiContext): Promise<Api> {
   const api = createServer(context);
+  recordRequests(api, context);
+  await addAccessRules(api, context.settings);
   await addDocumentation(api);
   await addWebPage(api);
   await api.register((scope) => addVersionOne(scope, context), { prefix: "/v1" });
-  api.get(
-    "/healthz",
-    {
-      schema: {
-        tags: ["service"],
-        operationId: "getHealth",
-        summary: "Answers 200 while the service can take requests",
-        response: { 200: z.object({ status: z.literal("ok") }), ...problemResponses },
-      },
-    },
-    async () => {
-      if (!context.storage.isAvailable()) throw redisDown();
-      return { status: "ok" as const };
-    },
-  );
+  addMonitoringRoutes(api, context);
   return api;
 }

@@ -3,6 +3,7 @@ import { simulationRequestSchema } from "../analysis/simulate/request.ts";
 import { tablesSchema } from "../analysis/tables.ts";
 import { datasetDescriptionSchema } from "../data/describe.ts";
 import { whereSchema } from "../data/where.ts";
+import { removeJobsOn } from "../queue/cascade.ts";
 import { datasetsIn, type DatasetRecord } from "../store/datasets.ts";
 import type { Api } from "./context.ts";
 import { CSV, fileResponse, sendCsv } from "./downloads.ts";
@@ -106,12 +107,17 @@ export function addDatasetRoutes(api: Api): void {
         tags,
         operationId: "deleteDataset",
         summary: "Remove a dataset",
-        description: "Its finished fits keep their results. A fit that has not started yet fails when its turn comes.",
+        description:
+          "Without `cascade`, its finished fits keep their results, and a queued one fails when its turn comes.",
         params: idParams,
+        querystring: z.strictObject({
+          cascade: z.enum(["true", "false"]).default("false").describe("Also removes every fit and analysis of it."),
+        }),
         response: { 204: noContent, ...problemResponses },
       },
     },
-    async ({ params: { id }, context }, reply) => {
+    async ({ params: { id }, query, context }, reply) => {
+      if (query.cascade === "true") await removeJobsOn(id, context.storage);
       if (!(await datasetsIn(context.storage.store).remove(id))) throw notFound("dataset", id);
       return reply.code(204).send();
     },

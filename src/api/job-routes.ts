@@ -4,6 +4,9 @@ import { Jobs } from "../queue/jobs.ts";
 import { Collection } from "../store/collection.ts";
 import type { Job } from "../store/job.ts";
 import type { Api, ApiContext } from "./context.ts";
+import { fileResponse } from "./downloads.ts";
+import { EVENT_STREAM, sendEvents } from "./events.ts";
+import { createOnce, idempotencyHeaders } from "./idempotency.ts";
 import { notFound, pathOf, Problem, problemResponses } from "./problems.ts";
 import { idParams, noContent, pageOf, pageQuery } from "./shapes.ts";
 
@@ -14,7 +17,7 @@ export interface JobKind<Record extends Job, Request> {
   requestSchema: z.ZodType<Request>;
   responseSchema: z.ZodType;
   /** Checks all that can be checked, and only then queues the job. */
-  submit: (request: Request, context: ApiContext) => Promise<Record>;
+  submit: (request: Request, context: ApiContext, id: string) => Promise<Record>;
   show: (job: Record, context: ApiContext) => object | Promise<object>;
 }
 
@@ -22,10 +25,16 @@ export function titled(word: string): string {
   return word[0].toUpperCase() + word.slice(1);
 }
 
+async function requireRoom({ housekeeper, settings: { queueLimit } }: ApiContext): Promise<void> {
+  if (await housekeeper.admit(queueLimit)) return;
+  const detail = `The service holds its limit of ${queueLimit} unfinished jobs. Wait for some to end, or cancel some.`;
+  throw new Problem(429, "queue_full", detail);
+}
+
 export function addJobRoutes<Record extends Job, Request>(api: Api, definition: JobKind<Record, Request>): void {
   const { kind, responseSchema, show } = definition;
   const recordsIn = ({ storage }: ApiContext): Collection<Record> => new Collection(storage.store, kind);
-  const jobsIn = ({ storage }: ApiContext): Jobs => new Jobs(storage.store, storage.queue);
+  const jobsIn = ({ storage }: ApiContext): Jobs => new Jobs(storage);
   const path = `/${pathOf(kind)}`;
   const about = (operationId: string, summary: string, status: number, schema: z.ZodType): object => ({
     tags: [pathOf(kind)],
@@ -39,11 +48,20 @@ export function addJobRoutes<Record extends Job, Request>(api: Api, definition: 
     {
       schema: {
         ...about(`create${titled(kind)}`, definition.summary, 202, responseSchema),
+        headers: idempotencyHeaders,
         body: definition.requestSchema,
       },
     },
-    async ({ body, context }, reply) => {
-      const job = await definition.submit(body as Request, context);
+    async (request, reply) => {
+      const { body, context } = request;
+      const job = await createOnce(request, {
+        records: recordsIn(context),
+        content: { options: body },
+        async create(id) {
+          await requireRoom(context);
+          return definition.submit(body as Request, context, id);
+        },
+      });
       return reply
         .code(202)
         .header("location", `/v1${path}/${job.id}`)
@@ -65,14 +83,30 @@ export function addJobRoutes<Record extends Job, Request>(api: Api, definition: 
     },
   );
 
+  async function look(id: string, context: ApiContext): Promise<object> {
+    const job = await recordsIn(context).get(id);
+    if (!job) throw notFound(kind, id);
+    return show(job, context);
+  }
+
   api.get(
     `${path}/:id`,
     { schema: { ...about(`get${titled(kind)}`, `Poll a ${kind}`, 200, responseSchema), params: idParams } },
-    async ({ params: { id }, context }) => {
-      const job = await recordsIn(context).get(id);
-      if (!job) throw notFound(kind, id);
-      return show(job, context);
+    ({ params: { id }, context }) => look(id, context),
+  );
+
+  api.get(
+    `${path}/:id/events`,
+    {
+      schema: {
+        tags: [pathOf(kind)],
+        operationId: `follow${titled(kind)}`,
+        summary: `Follow a ${kind} by server-sent events`,
+        params: idParams,
+        response: fileResponse(EVENT_STREAM, "An event at each change of status or progress, until it ends."),
+      },
     },
+    ({ params: { id }, context }, reply) => sendEvents(reply, () => look(id, context) as Promise<Job>),
   );
 
   api.post(

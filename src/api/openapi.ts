@@ -19,7 +19,14 @@ export const documentRoute: typeof jsonSchemaTransform = createJsonSchemaTransfo
 
 export async function addDocumentation(api: Api): Promise<void> {
   await api.register(swagger, {
-    openapi: { openapi: "3.1.0", info: { title: "betarho", version, description } },
+    openapi: {
+      openapi: "3.1.0",
+      info: { title: "betarho", version, description },
+      components: {
+        securitySchemes: { key: { type: "http", scheme: "bearer", description: "Where the service has keys." } },
+      },
+      security: [{ key: [] }, {}],
+    },
     transform: documentRoute,
   });
   await api.register(swaggerUi, { routePrefix: "/docs", theme: { title: "betarho API" } });

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { explainIssues } from "../explain-issues.ts";
 import { InputError } from "../notices.ts";
 import { FormatError } from "../store/format.ts";
+import { isStoreFull, STORE_FULL } from "../store/store.ts";
 
 const MEDIA_TYPE = "application/problem+json";
 
@@ -42,9 +43,6 @@ export function notFound(noun: string, id: string, status = 404): Problem {
   return new Problem(status, `${noun}_not_found`, detail);
 }
 
-export const redisDown = (): Problem =>
-  new Problem(503, "redis_unreachable", "The service cannot reach Redis. Try again when it is back.");
-
 export function unsupportedType({ routeOptions, headers }: FastifyRequest): Problem {
   const accepted = (routeOptions.schema?.consumes ?? ["application/json"]).join(" or ");
   const given = headers["content-type"]?.slice(0, 80);
@@ -71,10 +69,17 @@ export function problemOf(error: Error, request: FastifyRequest): Problem | unde
   if (error instanceof z.ZodError) return new Problem(400, "invalid_request", explainIssues(error));
   if (error instanceof InputError) return new Problem(inputStatuses[error.code] ?? 422, error.code, error.message);
   if (error instanceof FormatError) return new Problem(500, "unknown_format", error.message);
+  if (isStoreFull(error)) return new Problem(507, STORE_FULL.code, STORE_FULL.message);
   return fastifyProblem(error as FastifyError, request);
 }
 
-export function sendProblem(reply: FastifyReply, { status, code, message }: Problem): void {
-  const problem = { type: "about:blank", title: STATUS_CODES[status], status, detail: message, code };
-  void reply.code(status).type(MEDIA_TYPE).send(JSON.stringify(problem));
+export function problemDocument({ status, code, message }: Problem): string {
+  return JSON.stringify({ type: "about:blank", title: STATUS_CODES[status], status, detail: message, code });
+}
+
+export function sendProblem(reply: FastifyReply, problem: Problem): void {
+  const { status } = problem;
+  if (status === 401) void reply.header("www-authenticate", "Bearer");
+  if (status === 429 || status === 503) void reply.header("retry-after", 1);
+  void reply.code(status).type(MEDIA_TYPE).send(problemDocument(problem));
 }

@@ -1,38 +1,42 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
+import { createMetrics } from "../../workers/monitor.ts";
 import { createPool, type Pool } from "../../workers/pool.ts";
 import { startInSteps, type Running } from "../../workers/process.ts";
 import { startWorker } from "../../workers/worker.ts";
 import { InputError } from "../notices.ts";
-import { Jobs } from "../queue/jobs.ts";
-import { openLocalStorage, openRedisStorage, type Storage } from "../queue/storage.ts";
+import { Housekeeper } from "../queue/housekeeper.ts";
+import { openLocalStorage, openRedisStorage } from "../queue/storage.ts";
 import type { Settings } from "../settings.ts";
-import { Collection } from "../store/collection.ts";
-import { FormatError } from "../store/format.ts";
-import { jobKinds } from "../store/job.ts";
+import { lockFolder } from "../store/folder-lock.ts";
+import { refuseOpenService } from "./access.ts";
 import { createApi } from "./app.ts";
+import type { ApiContext } from "./context.ts";
 
 const QUICK_THREADS = 2;
 /** Work on more than this takes a second or longer. It gets one thread, which also bounds the memory it needs. */
 const MOST_QUICK_BYTES = 16_000_000;
 /** Ending that thread gives its memory back. */
 const BULK_IDLE_MS = 1000;
+/** A Redis that hangs is answered for as one that is down. */
+const REDIS_REPLY_MS = 5000;
+const SWEEP_INTERVAL_MS = 5000;
 
-async function resumeJobs({ store, queue }: Storage, log: Logger): Promise<void> {
-  const jobs = new Jobs(store, queue);
-  const ids = await Promise.all(jobKinds.map((kind) => new Collection(store, kind).allIds()));
-  for (const id of ids.flat()) {
-    await jobs.resume(id).catch((error: unknown) => {
-      if (!(error instanceof FormatError)) throw error;
-      log.error({ job: id }, error.message);
+async function keepHouse({ housekeeper, storage, closing, log }: ApiContext): Promise<void> {
+  do {
+    await housekeeper.sweep().catch((error: unknown) => {
+      if (storage.isAvailable()) log.warn({ err: error }, "Housekeeping failed, and will be tried again");
     });
-  }
+  } while (await delay(SWEEP_INTERVAL_MS, true, { signal: closing }).catch(() => false));
 }
 
 /** Starts the API, with its own workers unless `settings.workers` is 0. */
 export function startService(settings: Settings, log: Logger): Promise<Running & { url: string }> {
   const { host, port, redisUrl, dataFolder, workers } = settings;
   return startInSteps(async (onClose) => {
-    const storage = await (redisUrl ? openRedisStorage(redisUrl, log) : openLocalStorage(dataFolder));
+    refuseOpenService(settings);
+    if (!redisUrl) onClose(await lockFolder(dataFolder));
+    const storage = await (redisUrl ? openRedisStorage(redisUrl, log, REDIS_REPLY_MS) : openLocalStorage(dataFolder));
     onClose(storage.close);
     log.info(redisUrl ? "Keeping data in Redis" : `Keeping data in ${dataFolder}`);
     if (workers === 0 && !redisUrl) log.warn("With no workers and no Redis, fits wait until a restart with workers");
@@ -44,11 +48,21 @@ export function startService(settings: Settings, log: Logger): Promise<Running &
     const runnerFor = (bytes: number): Pool["run"] => (bytes > MOST_QUICK_BYTES ? bulk : quick).run;
     const models = createPool({ threads: 1, backend: settings.backend });
     onClose(models.close);
-    const [api] = await Promise.all([
-      createApi({ storage, runnerFor, runModel: models.run, log }),
-      quick.run("wake", undefined),
-    ]);
-    if (workers > 0) onClose((await startWorker(storage, settings, log)).close);
+    const stopping = new AbortController();
+    const housekeeper = new Housekeeper(storage, log, settings.retentionDays);
+    const metrics = createMetrics();
+    const context = {
+      storage,
+      runnerFor,
+      runModel: models.run,
+      housekeeper,
+      settings,
+      metrics,
+      closing: stopping.signal,
+      log,
+    };
+    const [api] = await Promise.all([createApi(context), quick.run("wake", undefined)]);
+    if (workers > 0) onClose((await startWorker(storage, settings, log, metrics)).close);
 
     onClose(() => api.close());
     const url = await api
@@ -56,8 +70,11 @@ export function startService(settings: Settings, log: Logger): Promise<Running &
       .catch((error: Error) => {
         throw new InputError("cannot_listen", `Cannot listen: ${error.message}. Set another HOST or PORT.`);
       });
-    // Held back until the port is ours: if it is taken, another service may be running these very jobs.
-    await resumeJobs(storage, log);
+    const housekeeping = keepHouse(context);
+    onClose(() => {
+      stopping.abort();
+      return housekeeping;
+    });
     return { url };
   });
 }

@@ -2,9 +2,10 @@
 import { adviceCheckRequestSchema, adviceCheckSchema, adviceRequestSchema, adviceSchema } from "../analysis/advice.ts";
 import { simulationRequestSchema } from "../analysis/simulate/request.ts";
 import { seeded } from "../seed.ts";
-import { saveDataset } from "../store/datasets.ts";
+import { datasetsIn, saveDataset } from "../store/datasets.ts";
 import type { Api } from "./context.ts";
 import { datasetSchema, showDataset } from "./datasets.ts";
+import { createOnce, idempotencyHeaders } from "./idempotency.ts";
 import { problemResponses } from "./problems.ts";
 import { idParams } from "./shapes.ts";
 import { loadDataset } from "./stored.ts";
@@ -19,14 +20,19 @@ export function addSimulationRoutes(api: Api): void {
         tags,
         operationId: "createSimulation",
         summary: "Simulate a study, and store it as a dataset",
+        headers: idempotencyHeaders,
         body: simulationRequestSchema,
         response: { 201: datasetSchema, ...problemResponses },
       },
     },
-    async ({ body, context }, reply) => {
-      const simulation = seeded(body);
-      const record = await saveDataset(context.storage.store, await context.runModel("simulateDataset", simulation), {
-        simulation,
+    async (request, reply) => {
+      const { storage, runModel } = request.context;
+      const simulation = seeded(request.body);
+      const record = await createOnce(request, {
+        records: datasetsIn(storage.store),
+        content: { options: request.body },
+        create: async (id) =>
+          saveDataset(storage.store, await runModel("simulateDataset", simulation), { id, simulation }),
       });
       return reply.code(201).header("location", `/v1/datasets/${record.id}`).send(showDataset(record));
     },

@@ -8,6 +8,7 @@ import { studyOptionsSchema } from "../analysis/study/plan.ts";
 import { Jobs } from "../queue/jobs.ts";
 import { seeded } from "../seed.ts";
 import type { CheckRecord, DelegationRecord, RecoveryRecord, StudyRecord } from "../store/analyses.ts";
+import { Collection } from "../store/collection.ts";
 import { saveDataset } from "../store/datasets.ts";
 import type { ApiContext } from "./context.ts";
 import { loadDataset, loadDatasetOf } from "./stored.ts";
@@ -17,53 +18,60 @@ export const studyRequestSchema = z.strictObject({ dataset: z.string(), ...study
 
 export async function submitRecovery(
   body: z.output<typeof recoveryRequestSchema>,
-  { storage: { store, queue }, runModel }: ApiContext,
+  { storage, runModel }: ApiContext,
+  id: string,
 ): Promise<RecoveryRecord> {
   const plan = await runModel("planRecovery", seeded(body));
-  return new Jobs(store, queue).submit<RecoveryRecord>({ kind: "recovery", waitsFor: [], ...plan });
+  return new Jobs(storage).submit<RecoveryRecord>({ kind: "recovery", waitsFor: [], ...plan }, { id });
 }
 
 export async function submitCheck(
   body: z.output<typeof checkRequestSchema>,
-  { storage: { store, queue }, runModel }: ApiContext,
+  { storage, runModel }: ApiContext,
+  id: string,
 ): Promise<CheckRecord> {
-  const fit = await usableFit(store, body.fit);
-  const dataset = await loadDatasetOf(store, fit);
+  const fit = await usableFit(storage.store, body.fit);
+  const dataset = await loadDatasetOf(storage.store, fit);
   const request = await runModel("resolveStoredCheck", {
     dataset,
     fit: banditOptions(fit.request),
     request: seeded(body),
   });
-  return new Jobs(store, queue).submit<CheckRecord>({ kind: "check", waitsFor: [fit.id], request });
+  return new Jobs(storage).submit<CheckRecord>({ kind: "check", waitsFor: [fit.id], request }, { id });
 }
 
 /** Each fit is a job of its own, so that all workers share them. The study itself only makes the tables. */
 export async function submitStudy(
   { dataset: datasetId, ...options }: z.output<typeof studyRequestSchema>,
   { storage, runModel }: ApiContext,
+  id: string,
 ): Promise<StudyRecord> {
   const dataset = await loadDataset(storage.store, datasetId, 422);
   const plan = await runModel("planStoredStudy", { dataset, options: seeded(options) });
   const parts = { fits: [] as string[], datasets: [] as string[] };
   const fits: StudyRecord["fits"] = [];
-  for (const { simulated, treatment, role, ...checked } of plan.fits) {
-    const own = simulated && (await saveDataset(storage.store, simulated)).id;
-    if (own) parts.datasets.push(own);
-    const source = checked.request.fixed.beta && sourceFitOf(checked.request.fixed.beta);
-    if (source) checked.request.fixed = { beta: { fromFit: parts.fits[Number(source)] } };
-    const { id } = await queueFit(storage, own ?? datasetId, checked);
-    parts.fits.push(id);
-    fits.push({ id, treatment, role });
+  const jobs = new Jobs(storage);
+  try {
+    for (const { simulated, treatment, role, ...checked } of plan.fits) {
+      const own = simulated && (await saveDataset(storage.store, simulated, { partOf: id })).id;
+      if (own) parts.datasets.push(own);
+      const source = checked.request.fixed.beta && sourceFitOf(checked.request.fixed.beta);
+      if (source) checked.request.fixed = { beta: { fromFit: parts.fits[Number(source)] } };
+      const fit = await queueFit(storage, { dataset: own ?? datasetId, partOf: id }, checked);
+      parts.fits.push(fit.id);
+      fits.push({ id: fit.id, treatment, role });
+    }
+    const request = { dataset: datasetId, ...plan.request };
+    return await jobs.submit<StudyRecord>(
+      { kind: "study", waitsFor: parts.fits, ...plan, request, parts, fits },
+      { id },
+    );
+  } catch (error) {
+    // In an outage this fails too, and the housekeeper removes them later.
+    const stored = await new Collection<StudyRecord>(storage.store, "study").get(id);
+    if (stored?.parts?.fits[0] !== parts.fits[0] || !stored) await jobs.removeParts(parts);
+    throw error;
   }
-  const request = { dataset: datasetId, ...plan.request };
-  return new Jobs(storage.store, storage.queue).submit<StudyRecord>({
-    kind: "study",
-    waitsFor: parts.fits,
-    ...plan,
-    request,
-    parts,
-    fits,
-  });
 }
 
 export const delegationRequestSchema = z.strictObject({
@@ -74,15 +82,18 @@ export const delegationRequestSchema = z.strictObject({
 
 export async function submitDelegation(
   request: z.output<typeof delegationRequestSchema>,
-  { storage: { store, queue }, runnerFor }: ApiContext,
+  { storage, runnerFor }: ApiContext,
+  id: string,
 ): Promise<DelegationRecord> {
   const [stated, revealed] = await Promise.all(
-    [request.stated, request.revealed].map(async (id) => (id === undefined ? undefined : loadDataset(store, id, 422))),
+    [request.stated, request.revealed].map(async (each) =>
+      each === undefined ? undefined : loadDataset(storage.store, each, 422),
+    ),
   );
   await runnerFor((stated?.length ?? 0) + (revealed?.length ?? 0))("checkStoredDelegation", {
     stated,
     revealed,
     options: request,
   });
-  return new Jobs(store, queue).submit<DelegationRecord>({ kind: "delegation", waitsFor: [], request });
+  return new Jobs(storage).submit<DelegationRecord>({ kind: "delegation", waitsFor: [], request }, { id });
 }

@@ -28,30 +28,31 @@ export async function usableFit(store: Store, id: string): Promise<FitRecord> {
 }
 
 export function queueFit(
-  { store, queue }: Storage,
-  dataset: string,
+  storage: Storage,
+  { id, ...place }: { id?: string; dataset: string; partOf?: string },
   { request, warnings, participants }: CheckedRequest,
 ): Promise<FitRecord> {
-  const fields = { kind: "fit", waitsFor: earlierFitIds(request), dataset, request, warnings } as const;
-  return new Jobs(store, queue).submit<FitRecord>(fields, encodeParticipants(participants));
+  const fields = { kind: "fit", waitsFor: earlierFitIds(request), ...place, request, warnings } as const;
+  return new Jobs(storage).submit<FitRecord>(fields, { id, blobs: encodeParticipants(participants) });
 }
 
 export async function submitFit(
   { dataset: datasetId, ...options }: z.output<typeof fitRequestSchema>,
   { storage, runnerFor }: ApiContext,
+  id: string,
 ): Promise<FitRecord> {
   const { store } = storage;
   const dataset = await loadDataset(store, datasetId, 422);
   const earlier: StoredEarlierFits = {};
-  for (const id of earlierFitIds(options)) {
-    const stored = await loadEarlierFit(fitsIn(store), await usableFit(store, id));
-    if (!stored) throw notFound("fit", id, 422);
-    earlier[id] = stored;
+  for (const earlierId of earlierFitIds(options)) {
+    const stored = await loadEarlierFit(fitsIn(store), await usableFit(store, earlierId));
+    if (!stored) throw notFound("fit", earlierId, 422);
+    earlier[earlierId] = stored;
   }
   const input = { dataset, options: seeded(options), earlier };
   return queueFit(
     storage,
-    datasetId,
+    { id, dataset: datasetId },
     await runnerFor(dataset.length)("checkStoredFit", input, { transfer: buffersOf([dataset]) }),
   );
 }

@@ -53,3 +53,8 @@ async function startWasm(reason: string): Promise<Backend> {
   if (!(await tf.setBackend("wasm"))) throw new Error(`${reason} The wasm backend failed to start too.`);
   return { name: "tfjs-wasm", reason };
 }
+
+/** Those of this thread. The count stays level between tasks unless something leaks. */
+export function liveTensors(): number {
+  return loading ? tf.engine().state.numTensors : 0;
+}

@@ -5,14 +5,14 @@ import type { Notice } from "../notices.ts";
 import { Collection } from "../store/collection.ts";
 import { prefixOf } from "../store/ids.ts";
 import { isFinished, type Job } from "../store/job.ts";
-import type { Blobs, Store } from "../store/store.ts";
+import { isStoreFull, type Blobs, type Store } from "../store/store.ts";
 import { version } from "../version.ts";
-import type { Queue } from "./queue.ts";
+import type { Queues } from "./queue.ts";
 
 /** A job's own fields, and the jobs it waits for. */
-export type NewJob<Kind extends Job> = Omit<Kind, keyof Job> & Pick<Kind, "kind" | "waitsFor" | "parts">;
+export type NewJob<Kind extends Job> = Omit<Kind, keyof Job> & Pick<Kind, "kind" | "waitsFor" | "parts" | "partOf">;
 
-const MOST_CRASHES = 3;
+const MOST_CRASHES = 5;
 const QUEUED = { status: "queued", progress: { stage: "queued", fraction: 0 } } as const;
 
 const now = (): string => new Date().toISOString();
@@ -30,17 +30,21 @@ export function earlierJobError(id: string, earlier: Job | undefined): Notice {
 
 export class Jobs {
   readonly #store: Store;
-  readonly #queue: Queue;
+  readonly #queues: Queues;
 
-  constructor(store: Store, queue: Queue) {
+  constructor({ store, queues }: { store: Store; queues: Queues }) {
     this.#store = store;
-    this.#queue = queue;
+    this.#queues = queues;
   }
 
-  async submit<Kind extends Job>(fields: NewJob<Kind>, blobs?: Blobs): Promise<Kind> {
+  async submit<Kind extends Job>(
+    fields: NewJob<Kind>,
+    { id, blobs }: { id?: string; blobs?: Blobs } = {},
+  ): Promise<Kind> {
     const job = await new Collection<Job>(this.#store, fields.kind).create(
       { ...fields, ...QUEUED, version, createdAt: now(), waiters: [], attempt: 0, crashes: 0 },
       blobs,
+      id,
     );
     await this.#advance(job);
     return job as Kind;
@@ -56,10 +60,18 @@ export class Jobs {
   /** A run of the job stops at its next `report`. */
   async remove(id: string): Promise<boolean> {
     const job = await this.#records(id).remove(id);
-    if (job) await this.#wakeWaiters(job);
-    for (const part of job?.parts?.fits ?? []) await this.remove(part);
-    for (const part of job?.parts?.datasets ?? []) await this.#store.remove(part);
-    return job !== undefined;
+    if (!job) return false;
+    if (job.parts) await this.removeParts(job.parts);
+    // Failing a waiter is a write, which must not stop a deletion from making room. Housekeeping does it later.
+    await this.#wakeWaiters(job).catch((error: unknown) => {
+      if (!isStoreFull(error)) throw error;
+    });
+    return true;
+  }
+
+  async removeParts({ fits, datasets }: NonNullable<Job["parts"]>): Promise<void> {
+    for (const part of fits) await this.remove(part);
+    for (const part of datasets) await this.#store.remove(part);
   }
 
   /** Puts a job, or those that waited for it, back on their way. Harmless if they are on it already. */
@@ -123,7 +135,7 @@ export class Jobs {
   }
 
   /** Queues a job, fails it, or leaves it with the jobs it waits for. While it waits, it holds no worker. */
-  async #advance({ id, waitsFor }: Job): Promise<void> {
+  async #advance({ id, kind, partOf, waitsFor }: Job): Promise<void> {
     let ready = true;
     for (const earlierId of waitsFor) {
       // Checking and signing up are one update, so the earlier job cannot end in between.
@@ -136,7 +148,7 @@ export class Jobs {
       await this.#end(id, (job) => !isFinished(job), { status: "failed", error: earlierJobError(earlierId, earlier) });
       return;
     }
-    if (ready) await this.#queue.add(id);
+    if (ready) await this.#queues[partOf || kind === "recovery" ? "batches" : "fits"].add(id);
   }
 }
 

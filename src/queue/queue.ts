@@ -13,3 +13,8 @@ export interface Queue {
 }
 
 export const RETRY_DELAY_MS = 1000;
+
+/** Each lane has its own queue, slots and threads, so that a fit never waits behind a study or a recovery. */
+export const lanes = ["fits", "batches"] as const;
+
+export type Queues = Record<(typeof lanes)[number], Queue>;

@@ -5,18 +5,19 @@ import type { Logger } from "pino";
 import { prefixOf } from "../store/ids.ts";
 import { RETRY_DELAY_MS, type Queue } from "./queue.ts";
 
-const NAME = "jobs";
 const PREFIX = "betarho";
 /** BullMQ never gives up on a job, since its record would then stay `running`. Jobs.start does the giving up. */
 const ALWAYS = 2 ** 31 - 1;
 /** How soon a dead worker's job is noticed. Locks can be short, as no job computes on the thread that renews them. */
-const STALLS = { lockDuration: 15_000, stalledInterval: 5000, maxStalledCount: ALWAYS };
+const STALLS = { lockDuration: 10_000, stalledInterval: 2000, maxStalledCount: ALWAYS };
 const RECONNECT_PATIENCE_MS = 2000;
 
-export async function openRedisQueue(redis: Redis, log: Logger): Promise<Queue> {
-  const queue = new BullQueue(NAME, {
+export async function openRedisQueue(name: string, redis: Redis, log: Logger): Promise<Queue> {
+  const queue = new BullQueue(name, {
     connection: redis,
     prefix: PREFIX,
+    // Nothing reads BullMQ's events.
+    streams: { events: { maxLen: 100 } },
     defaultJobOptions: {
       attempts: ALWAYS,
       backoff: { type: "fixed", delay: RETRY_DELAY_MS },
@@ -38,11 +39,15 @@ export async function openRedisQueue(redis: Redis, log: Logger): Promise<Queue> 
 
     async consume(concurrency, handle) {
       // Unlike the API, a worker waits out an outage.
-      const connection = redis.duplicate({ enableOfflineQueue: true, maxRetriesPerRequest: null });
+      const connection = redis.duplicate({
+        enableOfflineQueue: true,
+        maxRetriesPerRequest: null,
+        socketTimeout: undefined,
+      });
       connection.on("error", onError);
       const running = new Set<Promise<void>>();
       const worker = new Worker(
-        NAME,
+        name,
         (job) => {
           const handled = handle(job.id!).finally(() => running.delete(handled));
           running.add(handled);

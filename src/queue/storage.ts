@@ -2,15 +2,16 @@
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { InputError } from "../notices.ts";
+import { unusableFolder } from "../store/folder-lock.ts";
 import { openLocalStore } from "../store/local-store.ts";
 import { createRedisStore } from "../store/redis-store.ts";
 import type { Store } from "../store/store.ts";
 import { createLocalQueue } from "./local-queue.ts";
-import type { Queue } from "./queue.ts";
+import { lanes, type Queues } from "./queue.ts";
 
 export interface Storage {
   store: Store;
-  queue: Queue;
+  queues: Queues;
   /** False while Redis is out of reach. */
   isAvailable: () => boolean;
   close: () => Promise<void>;
@@ -18,20 +19,22 @@ export interface Storage {
 
 const RECONNECT_INTERVAL_MS = 250;
 
-export async function openLocalStorage(folder: string): Promise<Storage> {
-  const store = await openLocalStore(folder).catch((error: Error) => {
-    const remedy = "Set BETARHO_DATA_DIR to a folder that this user can write to.";
-    throw new InputError("data_folder_unusable", `Cannot use the data folder: ${error.message}. ${remedy}`);
-  });
-  const queue = createLocalQueue();
-  return { store, queue, isAvailable: () => true, close: () => queue.close() };
+async function closeAll(queues: Queues): Promise<void> {
+  await Promise.all(lanes.map((lane) => queues[lane].close()));
 }
 
-async function connect(url: string, log: Logger): Promise<Redis> {
+export async function openLocalStorage(folder: string): Promise<Storage> {
+  const store = await openLocalStore(folder).catch(unusableFolder);
+  const queues = { fits: createLocalQueue(), batches: createLocalQueue() };
+  return { store, queues, isAvailable: () => true, close: () => closeAll(queues) };
+}
+
+async function connect(url: string, log: Logger, socketTimeout?: number): Promise<Redis> {
   const { Redis } = await import("ioredis");
   // During an outage commands fail at once, while the connection keeps trying to come back.
   const redis = new Redis(url, {
     lazyConnect: true,
+    socketTimeout,
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
     retryStrategy: () => RECONNECT_INTERVAL_MS,
@@ -57,17 +60,34 @@ async function connect(url: string, log: Logger): Promise<Redis> {
   return awaitOutage();
 }
 
-export async function openRedisStorage(url: string, log: Logger): Promise<Storage> {
+/** Reads INFO, since hosted services often forbid CONFIG. */
+async function warnOfDataLoss(redis: Redis, log: Logger): Promise<void> {
+  const info = await redis.info();
+  const policy = /^maxmemory_policy:(\S+)/m.exec(info)?.[1];
+  if (policy !== "noeviction") {
+    log.warn(`Redis may evict datasets and fits (maxmemory-policy is ${policy}). Set it to noeviction`);
+  }
+  if (!/^aof_enabled:1/m.test(info)) {
+    log.warn("Redis does not persist each write, and loses datasets and fits if it is killed. Set appendonly yes");
+  }
+}
+
+/** With `replyTimeout`, a Redis that is silent for so many milliseconds counts as out of reach. */
+export async function openRedisStorage(url: string, log: Logger, replyTimeout?: number): Promise<Storage> {
   // BullMQ and ioredis load only here, so that a local service starts without them.
   const { openRedisQueue } = await import("./redis-queue.ts");
-  const redis = await connect(url, log);
-  const queue = await openRedisQueue(redis, log);
+  const redis = await connect(url, log, replyTimeout);
+  await warnOfDataLoss(redis, log);
+  const queues = {
+    fits: await openRedisQueue("fits", redis, log),
+    batches: await openRedisQueue("batches", redis, log),
+  };
   return {
     store: createRedisStore(redis),
-    queue,
+    queues,
     isAvailable: () => redis.status === "ready",
     async close() {
-      await queue.close();
+      await closeAll(queues);
       redis.disconnect();
     },
   };

@@ -12,6 +12,8 @@ export interface PageQuery {
   cursor?: string;
 }
 
+export class TakenIdError extends Error {}
+
 /** The typed records whose IDs share a prefix. Any text may be given as an ID: a foreign one is not found. */
 export class Collection<Item extends { id: string }> {
   readonly #store: Store;
@@ -26,10 +28,14 @@ export class Collection<Item extends { id: string }> {
     return isId(id) && prefixOf(id) === this.#prefix;
   }
 
-  async create(fields: Omit<Item, "id">, blobs?: Blobs): Promise<Item> {
-    const item = { id: newId(this.#prefix), ...fields } as Item;
-    const created = await this.#store.swap(item.id, { expected: undefined, record: encodeRecord(item), blobs });
-    if (!created) throw new Error(`The new ID ${item.id} is taken.`);
+  newId(): string {
+    return newId(this.#prefix, this.#store.owner);
+  }
+
+  async create(fields: Omit<Item, "id">, blobs?: Blobs, id = this.newId()): Promise<Item> {
+    const item = { id, ...fields } as Item;
+    const created = await this.#store.swap(id, { expected: undefined, record: encodeRecord(item), blobs });
+    if (!created) throw new TakenIdError(`The ID ${id} is taken.`);
     return item;
   }
 

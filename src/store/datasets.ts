@@ -11,6 +11,8 @@ export interface DatasetRecord {
   description: DatasetDescription;
   /** Where it was simulated: the request. */
   simulation?: SimulationRequest;
+  /** The job among whose parts this is. */
+  partOf?: string;
 }
 
 export interface EncodedDataset {
@@ -27,9 +29,9 @@ export function datasetsIn(store: Store): Collection<DatasetRecord> {
 export function saveDataset(
   store: Store,
   { description, blobs }: EncodedDataset,
-  more: Pick<DatasetRecord, "simulation"> = {},
+  { id, ...more }: Partial<Pick<DatasetRecord, "id" | "simulation" | "partOf">> = {},
 ): Promise<DatasetRecord> {
-  return datasetsIn(store).create({ createdAt: new Date().toISOString(), description, ...more }, blobs);
+  return datasetsIn(store).create({ createdAt: new Date().toISOString(), description, ...more }, blobs, id);
 }
 
 /** Most columns have few levels, so their codes are stored in one or two bytes. */

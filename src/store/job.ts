@@ -21,6 +21,8 @@ export interface Job {
   waitsFor: string[];
   /** What was made for this job alone, and is stopped or removed with it. */
   parts?: { fits: string[]; datasets: string[] };
+  /** The job among whose parts this is. */
+  partOf?: string;
   /** The jobs that build on this one, which are looked at again when it ends. */
   waiters: string[];
   /** Counts the starts. Only the latest run may write, so a job that runs twice stores one result. */

@@ -1,5 +1,5 @@
 // A store in a folder: PREFIX/ID/record.json, with the blobs beside it. An item exists once its record does,
-// so the record is written last and removed first. One process at a time may use a folder.
+// so the record is written last and removed first. One process at a time may use it: see folder-lock.ts.
 import { access, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isId, prefixOf } from "./ids.ts";
@@ -7,7 +7,7 @@ import type { Store } from "./store.ts";
 
 const RECORD = "record.json";
 /** Participants' data is for the service's own user. */
-const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
+export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
 
 async function unlessMissing<Value>(attempt: Promise<Value>): Promise<Value | undefined> {
   try {
@@ -74,15 +74,22 @@ export async function openLocalStore(root: string): Promise<Store> {
       inTurn(id, async () => {
         if ((await read(id)) !== expected) return false;
         const folder = folderOf(id);
-        if (expected === undefined) {
-          const firstMade = await mkdir(folder, PRIVATE_FOLDER);
-          await Promise.all([syncFolder(dirname(folder)), firstMade !== folder && syncFolder(root)]);
+        const files = Object.entries(blobs).map(([name, blob]) => ({ path: join(folder, `${name}.blob`), blob }));
+        try {
+          if (expected === undefined) {
+            const firstMade = await mkdir(folder, PRIVATE_FOLDER);
+            await Promise.all([syncFolder(dirname(folder)), firstMade !== folder && syncFolder(root)]);
+          }
+          const writes = files.map(({ path, blob }) => writeAtomically(path, blob));
+          await Promise.allSettled(writes); // The turn must outlast every write, even if one fails.
+          await Promise.all(writes);
+          if (writes.length > 0) await syncFolder(folder);
+          await writeAtomically(join(folder, RECORD), record);
+        } catch (error) {
+          const written = expected === undefined ? [folder] : files.map(({ path }) => path);
+          await Promise.allSettled(written.map((path) => rm(path, { recursive: true, force: true })));
+          throw error;
         }
-        const writes = Object.entries(blobs).map(([name, blob]) => writeAtomically(join(folder, `${name}.blob`), blob));
-        await Promise.allSettled(writes); // The turn must outlast every write, even if one fails.
-        await Promise.all(writes);
-        if (writes.length > 0) await syncFolder(folder);
-        await writeAtomically(join(folder, RECORD), record);
         ids.add(id);
         await syncFolder(folder);
         return true;

@@ -1,19 +1,20 @@
 import { readFileSync } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { freePort, startRedis } from "../support/redis.ts";
 import { fixturePath } from "../support/reference.ts";
-import { endlessMethod, launch, startServiceProcess, startWorkerProcess } from "../support/service.ts";
+import {
+  clientFor,
+  endlessMethod,
+  forThisTest,
+  isSampling,
+  launch,
+  startServiceProcess,
+  startWorkerProcess,
+} from "../support/service.ts";
 import { temporaryFolder } from "../support/storage.ts";
 
 const small = readFileSync(fixturePath("small.csv"));
 const soon = { timeout: 60_000 };
-const isSampling = ({ progress }) => progress.stage === "sampling";
-
-async function forThisTest(starting) {
-  const started = await starting;
-  onTestFinished(() => started.stop("SIGKILL"));
-  return started;
-}
 
 test("after a kill, a local service takes up its running, queued and waiting fits", async () => {
   const settings = { BETARHO_DATA_DIR: temporaryFolder(), BETARHO_THREADS: "1" };
@@ -23,6 +24,9 @@ test("after a kill, a local service takes up its running, queued and waiting fit
   const fromFit = await first.submit({ dataset, model: "beta", where: { phase: 1 } });
   const waiting = await first.submit({ dataset, model: "rho", where: { phase: 2 }, fixed: { beta: { fromFit } } });
   const { startedAt } = await first.poll(running, isSampling);
+  const intruder = launch("api", settings);
+  expect(await intruder.exited).toBe(1);
+  expect(intruder.stderr()).toMatch(/Another betarho service is using the data folder/);
   await first.stop("SIGKILL");
 
   const second = await forThisTest(startServiceProcess({ ...settings, BETARHO_BACKEND: "tfjs-wasm" }));
@@ -43,13 +47,14 @@ test("on Redis, fits wait for a worker, outlast an outage, and go back to the qu
   const worker = await forThisTest(startWorkerProcess(settings));
   await api.poll(id, isSampling);
 
-  const health = async () => (await api.send("GET", "/healthz")).status;
+  const health = async () => (await api.send("GET", "/readyz")).status;
   await redis.halt();
   await expect.poll(health, soon).toBe(503);
   expect((await api.send("POST", "/v1/fits", { dataset, model: "beta" })).body).toMatchObject({
     status: 503,
     code: "redis_unreachable",
   });
+  expect((await api.send("GET", "/healthz")).status).toBe(200);
   await redis.revive();
   await expect.poll(health, soon).toBe(200);
   await worker.logged(/^Redis is back/);
@@ -68,6 +73,8 @@ test("a process that cannot start says why in one line", async () => {
   const closed = `127.0.0.1:${await freePort()}`;
   const cases = [
     [launch("api", { PORT: "http" }), "`PORT` must be a number"],
+    [launch("api", { HOST: "0.0.0.0" }), "Set BETARHO_API_KEYS"],
+    [launch("api", { BETARHO_API_KEYS: "lab:secret" }), "give NAME:KEY pairs"],
     [launch("worker", {}), "Set REDIS_URL"],
     [launch("worker", { REDIS_URL: `redis://:secret@${closed}` }), `Cannot use Redis at ${closed}`],
   ] as const;
@@ -77,4 +84,32 @@ test("a process that cannot start says why in one line", async () => {
     expect(child.stderr()).toContain(cause);
     expect(child.stderr()).not.toContain("secret");
   }
+});
+
+test("a worker warns of a Redis that can lose data, and a full Redis is refused and recovered from", async () => {
+  const redis = await forThisTest(startRedis());
+  await redis.configure("appendonly", "no", "maxmemory-policy", "allkeys-lru");
+  const settings = { REDIS_URL: redis.url, BETARHO_WORKERS: "0", BETARHO_THREADS: "1", BETARHO_METRICS_PORT: "0" };
+  const [api, worker] = await Promise.all([
+    forThisTest(startServiceProcess(settings)),
+    forThisTest(startWorkerProcess(settings)),
+  ]);
+  for (const warning of [/may evict/, /does not persist/]) expect((await worker.logged(warning)).level).toBe(40);
+  const monitor = clientFor(`http://127.0.0.1:${(await worker.logged(/^Serving metrics/)).port}`);
+  const [dataset, spare] = [await api.upload(small), await api.upload(small)];
+
+  await redis.configure("maxmemory-policy", "noeviction", "maxmemory", "1");
+  const full = { status: 507, code: "storage_full" };
+  expect((await api.send("POST", "/v1/datasets", small, "text/csv")).body).toMatchObject(full);
+  expect((await api.send("POST", "/v1/fits", { dataset, model: "beta" })).body).toMatchObject(full);
+  expect((await api.send("GET", "/readyz")).body).toMatchObject({ status: 503, code: "storage_full" });
+  expect((await monitor.send("GET", "/readyz")).status).toBe(503);
+  expect((await api.send("DELETE", `/v1/datasets/${spare}`)).status).toBe(204);
+
+  await redis.configure("maxmemory", "0");
+  await api.results(await api.submit({ dataset, model: "beta" }));
+  for (const kind of ["datasets", "fits"]) expect((await api.get(`/v1/${kind}`)).items).toHaveLength(1);
+  await expect
+    .poll(() => monitor.get("/metrics"), soon)
+    .toContain('betarho_job_seconds_count{kind="fit",outcome="succeeded"} 1');
 });

@@ -1,5 +1,7 @@
 // The web page and a report, in Chromium.
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { dropFile, launchBrowser, openPage, openTab } from "../support/browser.ts";
 import { fixturePath } from "../support/reference.ts";
@@ -73,4 +75,38 @@ test("a refused file is mended through its mapping, and fits are cancelled and c
   const report = await openTab(page, "Open the comparison's report");
   expect(await report.locator("figure svg").count()).toBeGreaterThan(0);
   expect(mishaps).toEqual([]);
+});
+
+test("with keys, the page asks for one, and then fits, reports and downloads", async () => {
+  const key = "page+key/0123456789=";
+  const { page, mishaps } = await start({ BETARHO_API_KEYS: `lab:${key}` });
+  for (const [typed, answer] of [
+    ["wrong", "needs a key"],
+    [key, "not known"],
+  ]) {
+    await page.locator("#key-message").getByText(answer).waitFor();
+    await page.getByLabel("API key").fill(typed);
+    await page.keyboard.press("Enter");
+  }
+  await page.locator("#key-form").waitFor({ state: "hidden" });
+  await dropFile(page, "log.csv", small);
+  await fitButton(page).click();
+  const report = await openTab(page, "Open the report");
+  expect(await save(report, report.getByRole("button", { name: /SVG/ }).first())).toMatch(/^<svg/);
+  expect(await save(page, page.getByRole("link", { name: "summary.csv" }))).toMatch(/^variable,parameter/);
+  expect(mishaps).toEqual([]);
+});
+
+test("without keys, a page of another origin cannot upload", async () => {
+  const { service, page } = await start();
+  const other = createServer((_, response) => response.end("Another site")).listen(0, "127.0.0.1");
+  onTestFinished(() => other.close().closeAllConnections());
+  await once(other, "listening");
+  await page.goto(`http://127.0.0.1:${(other.address() as { port: number }).port}`);
+  await page.evaluate(
+    ([url, body]) => fetch(`${url}/v1/datasets`, { method: "POST", mode: "no-cors", body }).then(() => {}),
+    [service.url, small],
+  );
+  expect(await service.logged(/^Request answered/)).toMatchObject({ route: "/v1/datasets", statusCode: 403 });
+  expect((await service.get("/v1/datasets")).items).toEqual([]);
 });

@@ -7,9 +7,12 @@ const progress = { stage: "sampling", fraction: 0.5 };
 const results = (byte) => ({ summary: Uint8Array.of(byte) });
 
 async function setUp(mode) {
-  const { store, queue } = await freshStorage(mode);
+  const { store, queues } = await freshStorage(mode);
   const queued = new Set<string>();
-  const jobs = new Jobs(store, { ...queue, add: async (id) => void queued.add(id) });
+  const jobs = new Jobs({
+    store,
+    queues: { ...queues, fits: { ...queues.fits, add: async (id) => void queued.add(id) } },
+  });
   const submit = async (...waitsFor) => (await jobs.submit({ kind: "fit", waitsFor })).id;
   return { jobs, submit, queued, fits: fitsIn(store), start: async (id) => (await jobs.start(id))! };
 }
@@ -82,7 +85,7 @@ describe.each(modes)("jobs in the %s store", (mode) => {
     const id = await submit();
     const waiter = await submit(id);
     for (let shutdowns = 0; shutdowns < 4; shutdowns++) await jobs.release(await start(id));
-    for (let crashes = 0; crashes < 3; crashes++) expect(await jobs.start(id)).toBeDefined();
+    for (let crashes = 0; crashes < 5; crashes++) expect(await jobs.start(id)).toBeDefined();
     expect(await jobs.start(id)).toBeUndefined();
     expect(await fits.get(id)).toMatchObject({ status: "failed", error: { code: "worker_crashed" } });
     expect((await fits.get(waiter))?.status).toBe("failed");

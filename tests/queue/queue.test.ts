@@ -14,7 +14,7 @@ async function consume(queue, concurrency, handle) {
 
 describe.each(modes)("the %s queue", (mode) => {
   test("hands out IDs in order, once each, whether added before or after a consumer came", async () => {
-    const { queue } = await freshStorage(mode);
+    const queue = (await freshStorage(mode)).queues.fits;
     const ids = someIds(4);
     for (const id of [ids[0], ids[1], ids[0], ids[2]]) await queue.add(id);
     const seen: string[] = [];
@@ -27,7 +27,7 @@ describe.each(modes)("the %s queue", (mode) => {
   });
 
   test("fills its slots, and no more", async () => {
-    const { queue } = await freshStorage(mode);
+    const queue = (await freshStorage(mode)).queues.fits;
     for (const id of someIds(6)) await queue.add(id);
     let [running, most, done] = [0, 0, 0];
     await consume(queue, 2, async () => {
@@ -42,7 +42,7 @@ describe.each(modes)("the %s queue", (mode) => {
   });
 
   test("hands an ID out again if its handler rejects", async () => {
-    const { queue } = await freshStorage(mode);
+    const queue = (await freshStorage(mode)).queues.fits;
     const seen: string[] = [];
     await consume(queue, 1, async (id) => {
       if (seen.push(id) === 1) throw new Error("Not now.");
@@ -53,7 +53,7 @@ describe.each(modes)("the %s queue", (mode) => {
   });
 
   test("a closing consumer finishes what it holds, and leaves the rest to the next", async () => {
-    const { queue } = await freshStorage(mode);
+    const queue = (await freshStorage(mode)).queues.fits;
     const ids = someIds(2);
     for (const id of ids) await queue.add(id);
     const events: string[] = [];

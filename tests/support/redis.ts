@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Redis } from "ioredis";
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -25,15 +26,25 @@ async function launch(port, folder) {
   return server;
 }
 
-/** A real Redis of the test's own, on a free loopback port. */
-export async function startRedis() {
+/** A real Redis of the test's own, on a free loopback port. It is empty, or holds an append-only file. */
+export async function startRedis(dump?) {
   const folder = mkdtempSync(join(tmpdir(), "betarho-redis-"));
+  if (dump) copyFileSync(dump, join(folder, "appendonly.aof"));
   const port = await freePort();
   let server = await launch(port, folder);
   async function halt() {
     if (server.kill("SIGKILL")) await once(server, "exit");
   }
+  async function call(command, ...values) {
+    const client = new Redis(port, "127.0.0.1");
+    return client.call(command, ...values).finally(() => client.disconnect());
+  }
   return {
+    folder,
+    call,
+    async configure(...pairs) {
+      while (pairs.length > 0) await call("config", "set", ...pairs.splice(0, 2));
+    },
     url: `redis://127.0.0.1:${port}`,
     /** Kills it, leaving its files for `revive`. */
     halt,

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 
 const entryPoints = { api: "../../dist/src/api/main.js", worker: "../../dist/workers/main.js" };
 const inherited = Object.entries(process.env).filter(([name]) => !/^(BETARHO_|REDIS_URL$|HOST$|LOG_LEVEL$)/.test(name));
@@ -25,6 +25,7 @@ export function launch(kind: keyof typeof entryPoints, settings) {
     return code;
   });
   return {
+    pid: child.pid,
     logs,
     exited,
     stderr: () => errors,
@@ -43,11 +44,13 @@ export function launch(kind: keyof typeof entryPoints, settings) {
   };
 }
 
-export function clientFor(url) {
+export function clientFor(url, headers = {}) {
   async function send(method, path, body?, type = "application/json") {
     const raw = typeof body === "string" || body instanceof Uint8Array;
     const init =
-      body === undefined ? {} : { headers: { "content-type": type }, body: raw ? body : JSON.stringify(body) };
+      body === undefined
+        ? { headers }
+        : { headers: { ...headers, "content-type": type }, body: raw ? body : JSON.stringify(body) };
     const response = await fetch(url + path, { method, ...init });
     const text = await response.text();
     const isJson = response.headers.get("content-type")?.includes("json");
@@ -71,6 +74,7 @@ export function clientFor(url) {
 
   return {
     url,
+    withHeaders: (more) => clientFor(url, { ...headers, ...more }),
     send,
     get,
     poll,
@@ -108,3 +112,14 @@ export async function startWorkerProcess(settings) {
 
 /** A fit that runs for minutes, for tests that stop it. */
 export const endlessMethod = { chains: 32, warmup: 100_000, draws: 10, targetAccept: 0.999 };
+
+export async function forThisTest<Started extends { stop: (signal) => unknown }>(starting: Promise<Started>) {
+  const started = await starting;
+  onTestFinished(async () => {
+    await started.stop("SIGKILL");
+  });
+  return started;
+}
+
+export const bearer = (key) => ({ authorization: `Bearer ${key}` });
+export const isSampling = ({ progress }) => progress.stage === "sampling";

@@ -9,13 +9,13 @@ import { freshStorage, silent } from "../support/storage.ts";
 const soon = { timeout: 20_000, interval: 10 };
 const halfway = { stage: "sampling", fraction: 0.5 };
 
-async function begin(processor, mode = "local") {
+async function begin(processor, mode = "local", mostSeconds = 600) {
   const storage = await freshStorage(mode);
-  const jobs = new Jobs(storage.store, storage.queue);
+  const jobs = new Jobs(storage);
   const { id } = await jobs.submit({ kind: "fit", waitsFor: [] });
   const stopping = new AbortController();
   const run = () => Promise.reject(new Error("These processors use no threads."));
-  const ended = runJob(id, { storage, processor, run, log: silent, shutdown: stopping.signal });
+  const ended = runJob(id, { storage, processor, run, log: silent, shutdown: stopping.signal, mostSeconds });
   return { id, jobs, stopping, ended, storage, read: () => fitsIn(storage.store).get(id) };
 }
 
@@ -63,4 +63,23 @@ test("a result that is ready during an outage of Redis is stored when it ends", 
   await storage.redis!.revive();
   await ended;
   expect(await read()).toMatchObject({ status: "succeeded", attempt: 1 });
+});
+
+test("a result that finds no room is held until there is some", async () => {
+  let finish;
+  const { ended, read, storage } = await begin(() => new Promise((resolve) => (finish = resolve)), "redis");
+  await expect.poll(() => finish, soon).toBeDefined();
+  await storage.redis!.configure("maxmemory", "1");
+  finish({ summary: Uint8Array.of(1) });
+  await expect.poll(() => storage.redis!.call("info", "errorstats"), soon).toContain("errorstat_OOM");
+  expect((await read())?.status).toBe("running");
+  await storage.redis!.configure("maxmemory", "0");
+  await ended;
+  expect(await read()).toMatchObject({ status: "succeeded", attempt: 1 });
+});
+
+test("a job that passes its time is stopped, and fails with the limit", async () => {
+  const { ended, read } = await begin(endless, "local", 0.05);
+  await ended;
+  expect(await read()).toMatchObject({ status: "failed", error: { code: "time_limit" } });
 });

@@ -3,9 +3,10 @@ import { z } from "zod";
 import { isZip } from "../../data/formats/zip.ts";
 import { previewSchema } from "../../data/preview.ts";
 import { InputError } from "../../notices.ts";
-import { saveDataset } from "../../store/datasets.ts";
+import { datasetsIn, saveDataset } from "../../store/datasets.ts";
 import type { Api } from "../context.ts";
 import { datasetSchema, showDataset } from "../datasets.ts";
+import { createOnce, idempotencyHeaders } from "../idempotency.ts";
 import { problemResponses } from "../problems.ts";
 import { documentUpload } from "./document.ts";
 import { FORM, mainTypes } from "./media-types.ts";
@@ -41,6 +42,7 @@ export async function addUploadRoutes(api: Api): Promise<void> {
           "as a form. The `charset` of a body's Content-Type acts as `encoding`. An unknown option is refused.",
         consumes: [FORM, ...mainTypes.keys()],
         querystring: z.unknown(),
+        headers: idempotencyHeaders,
         response: { 201: datasetSchema, ...problemResponses },
       },
     },
@@ -48,11 +50,20 @@ export async function addUploadRoutes(api: Api): Promise<void> {
       const { storage, runnerFor } = request.context;
       const upload = await receiveUpload(request);
       const { files, options, buffer, hint } = upload;
-      const reading = runnerFor(workOf(upload))("readUpload", { files, options }, { transfer: [buffer] });
-      const dataset = await reading.catch((error: unknown) => {
-        throw hint && error instanceof InputError ? new InputError(error.code, `${error.message} ${hint}`) : error;
+      const record = await createOnce(request, {
+        records: datasetsIn(storage.store),
+        content: {
+          options: [options, files.map((file) => ({ ...file, bytes: undefined }))],
+          files: files.map(({ bytes }) => bytes),
+        },
+        async create(id) {
+          const reading = runnerFor(workOf(upload))("readUpload", { files, options }, { transfer: [buffer] });
+          const dataset = await reading.catch((error: unknown) => {
+            throw hint && error instanceof InputError ? new InputError(error.code, `${error.message} ${hint}`) : error;
+          });
+          return saveDataset(storage.store, dataset, { id });
+        },
       });
-      const record = await saveDataset(storage.store, dataset);
       return reply.code(201).header("location", `/v1/datasets/${record.id}`).send(showDataset(record));
     },
   );

@@ -1,0 +1,23 @@
+import { Command } from "commander";
+import { description, version } from "../version.ts";
+import { addCalibrateCommand } from "./calibrate-command.ts";
+import { addDelegationCommand } from "./delegation-command.ts";
+import { addElicitCommand } from "./elicit-command.ts";
+import { addFitCommand } from "./fit-command.ts";
+import { addReadCommand } from "./read-command.ts";
+import { addServiceCommands } from "./service-commands.ts";
+import { addSimulateCommand } from "./simulate-command.ts";
+import { addStudyCommand } from "./study-command.ts";
+
+export function createProgram(): Command {
+  const program = new Command("betarho").description(description).version(version);
+  addReadCommand(program);
+  addFitCommand(program);
+  addStudyCommand(program);
+  addDelegationCommand(program);
+  addElicitCommand(program);
+  addSimulateCommand(program);
+  addCalibrateCommand(program);
+  addServiceCommands(program);
+  return program;
+}

@@ -21,12 +21,12 @@ async function timeFit({ client, pid }, log, request, kind) {
 }
 
 /** Runs a function on a service whose threads are up, but which has seen none of the timed data. */
-export function withWarmService(work) {
+export function withWarmService(work, settings) {
   return withService(async (service) => {
     const example = readFileSync(new URL("../examples/advice-study.csv", import.meta.url));
     await timeFit(service, example, { model: "beta", where: { phase: 1 }, seed: 0 });
     return work(service);
-  });
+  }, settings);
 }
 
 /** Times each request in turn, from the POST of the log to the downloaded summary and LOO. */

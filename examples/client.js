@@ -13,16 +13,20 @@ export class Client {
     return body;
   }
 
-  #post(path, type, body) {
-    return this.#request(path, { method: "POST", headers: { "content-type": type }, body });
+  #send(path, type, body) {
+    return this.#request(`/v1/${path}`, { method: "POST", headers: { "content-type": type }, body });
   }
 
   upload(csv, kind = "bandit") {
-    return this.#post(`/v1/datasets?kind=${kind}`, "text/csv", csv);
+    return this.#send(`datasets?kind=${kind}`, "text/csv", csv);
+  }
+
+  post(path, request) {
+    return this.#send(path, "application/json", JSON.stringify(request));
   }
 
   startFit(request) {
-    return this.#post("/v1/fits", "application/json", JSON.stringify(request));
+    return this.post("fits", request);
   }
 
   async #finish(path, pollMilliseconds = 50) {
@@ -36,7 +40,7 @@ export class Client {
 
   /** Runs one of "studies", "checks" or "recoveries", and downloads its tables. */
   async analyse(kind, request) {
-    const { id } = await this.#post(`/v1/${kind}`, "application/json", JSON.stringify(request));
+    const { id } = await this.post(kind, request);
     await this.#finish(`/v1/${kind}/${id}`, 200);
     return this.#request(`/v1/${kind}/${id}/result`);
   }

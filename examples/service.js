@@ -10,9 +10,9 @@ import { Client } from "./client.js";
 const entryPoint = join(import.meta.dirname, "../dist/src/api/main.js");
 
 /** Default settings, so that the caller's own REDIS_URL or data folder is never touched. */
-function environment(dataFolder) {
+export function environment(settings) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(BETARHO_|REDIS_URL$|LOG_LEVEL$)/.test(name));
-  return { ...Object.fromEntries(inherited), HOST: "127.0.0.1", PORT: "0", BETARHO_DATA_DIR: dataFolder };
+  return { ...Object.fromEntries(inherited), HOST: "127.0.0.1", PORT: "0", ...settings };
 }
 
 /** Reads the address from the service's log, and goes on to show the errors logged after it. */
@@ -28,10 +28,10 @@ function addressOf(child) {
 }
 
 /** Calls `use({client, pid})` with a service on a free port, then stops it and removes its data. */
-export async function withService(use) {
+export async function withService(use, settings = {}) {
   const dataFolder = await mkdtemp(join(tmpdir(), "betarho-"));
   const child = spawn(process.execPath, [entryPoint], {
-    env: environment(dataFolder),
+    env: environment({ BETARHO_DATA_DIR: dataFolder, ...settings }),
     stdio: ["ignore", "pipe", "inherit"],
   });
   const closed = once(child, "close");

@@ -17,6 +17,8 @@ export interface PoolOptions {
   backend?: Backend["name"];
   /** Ends a thread that has been idle for so many milliseconds. Only for threads that load no TensorFlow. */
   idleTimeout?: number;
+  /** Has the threads give way to others, such as those that answer requests. */
+  background?: boolean;
 }
 
 export interface PoolRunOptions extends RunOptions {
@@ -42,13 +44,14 @@ export interface Pool {
 
 const PROGRESS_INTERVAL_MS = 50;
 
-export function createPool({ threads, backend, idleTimeout = Infinity }: PoolOptions): Pool {
+export function createPool({ threads, backend, idleTimeout = Infinity, background }: PoolOptions): Pool {
   // Named per task, not per pool, so that a module that fails to load rejects the task instead of stranding it.
   const filename = createRequire(import.meta.url).resolve("#thread");
   const piscina = new Piscina<ThreadRequest, ThreadReply>({
     minThreads: 0,
     maxThreads: threads,
     idleTimeout,
+    workerData: { background },
     stricterFIFO: true,
     recordTiming: false,
     // The backend sets TensorFlow's variables, which native code reads from the process, not from a thread's copy.

@@ -52,11 +52,13 @@ export async function runJob(
   const pause = (milliseconds: number): Promise<boolean> =>
     delay(milliseconds, true, { signal: stop.signal }).catch(() => false);
   let { progress } = job;
+  // A report would change the record, and so make the results be written again.
+  let isStoring = false;
 
   const keepReporting = async (): Promise<void> => {
     while (await pause(REPORT_INTERVAL_MS)) {
       // The work goes on through an outage: only its outcome has to be stored.
-      const wanted = await jobs.report(job, progress).catch(() => true);
+      const wanted = isStoring || (await jobs.report(job, progress).catch(() => true));
       if (!wanted) stop.abort(new Error("The job is no longer wanted."));
     }
   };
@@ -66,8 +68,10 @@ export async function runJob(
   const storeResults = async (results: Blobs): Promise<boolean> => {
     for (;;) {
       try {
+        isStoring = true;
         return await jobs.succeed(job, results);
       } catch (error) {
+        isStoring = false;
         if (storage.isAvailable() && !isStoreFull(error)) throw error;
         const stage = isStoreFull(error) ? "waiting for room to store the results" : progress.stage;
         if (stage !== progress.stage) log.error(STORE_FULL.message);

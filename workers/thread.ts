@@ -1,6 +1,7 @@
 // What each thread of a pool runs.
+import { getPriority, setPriority } from "node:os";
 import { threadId } from "node:worker_threads";
-import { move, transferableSymbol, valueSymbol } from "piscina";
+import { move, transferableSymbol, valueSymbol, workerData } from "piscina";
 import type { Task } from "../src/analysis/task-runner.ts";
 import { liveTensors, loadBackend, type Backend } from "../src/engines/backend.ts";
 import { InputError, type Notice } from "../src/notices.ts";
@@ -21,6 +22,11 @@ type Outcome = { output: unknown } | { refusal: Notice };
 export type ThreadReply = Outcome & { threadId: number; tensors: number };
 
 const replyOf = (outcome: Outcome): ThreadReply => ({ ...outcome, threadId, tensors: liveTensors() });
+
+// Only Linux keeps a priority for each thread. Elsewhere this would lower the whole process.
+if ((workerData as { background?: boolean }).background && process.platform === "linux") {
+  setPriority(Math.min(getPriority() + 10, 19));
+}
 
 /** Their outputs are large, and are not used again on this thread. */
 const MOVED = new Set<keyof ThreadTasks>(["readUpload", "simulateDataset", "drawsFrame", "drawsNetcdf", "fitArchive"]);

@@ -47,7 +47,7 @@ function addWorkerMetrics(metrics: Registry, pools: Pool[]): Histogram {
 export function startWorker(storage: Storage, settings: Settings, log: Logger, metrics: Registry): Promise<Running> {
   const { workers, threads, jobSeconds: mostSeconds } = settings;
   return startInSteps(async (onClose) => {
-    const poolOptions = { threads, backend: settings.backend };
+    const poolOptions = { threads, backend: settings.backend, background: true };
     const pools = { fits: createPool(poolOptions), batches: createPool(poolOptions) };
     for (const lane of lanes) onClose(pools[lane].close);
     const { name: backend, reason } = await pools.fits.warmUp();

@@ -14,7 +14,7 @@ import { checkRewardScale } from "./reward-scale.ts";
 
 export type { EarlierFit } from "./fixed-values.ts";
 
-/** 400 MB of draws, which is within the 512 MB that Redis allows one value. */
+/** 400 MB of draws. */
 const MOST_STORED_DRAWS = 50_000_000;
 /** 1 GB for each feature that the tensorflow engine keeps. */
 const MOST_TRIALS_TIMES_ARMS = 250_000_000;

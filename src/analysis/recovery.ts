@@ -110,7 +110,9 @@ export async function recoverOnce(
   const { population: given, fixed } = request.models[source];
   const population: Partial<Record<string, Population>> = { ...drawPopulations(fits[source].priors, random), ...given };
   const agent = { learner: modelOf(fits[source]).learner, population, fixed };
-  const simulation = await simulate(scenarioOf({ ...request, agent, seed: random.integer(2 ** 31) }));
+  const simulation = await simulate(scenarioOf({ ...request, agent, seed: random.integer(2 ** 31) }), {
+    checkpoint: () => control.checkpoint(0),
+  });
   const dataset = await toDataset(simulation);
   const names = namesOf(request);
   const recovered: Recovered = { estimates: [], fits: [] };

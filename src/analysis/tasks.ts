@@ -31,7 +31,9 @@ export type AnalysisTasks = typeof analysisTasks;
 /** For a task that makes whole fits. Many such tasks already fill the cores, so each runs its fits' steps itself. */
 export function onThisThread(control: TaskControl): { run: TaskRunner<AnalysisTasks> } {
   const stepControl = { checkpoint: () => control.checkpoint(0) };
-  const run = async (name: keyof AnalysisTasks, input: never): Promise<unknown> =>
-    await (analysisTasks[name] as Task)(input, stepControl);
+  const run = async (name: keyof AnalysisTasks, input: never): Promise<unknown> => {
+    stepControl.checkpoint();
+    return await (analysisTasks[name] as Task)(input, stepControl);
+  };
   return { run: run as TaskRunner<AnalysisTasks> };
 }

@@ -91,3 +91,27 @@ test("a data folder drops what a crash left half made, and nothing else", async 
   expect(await (await reopen()).store.list("ds", 10)).toEqual([]);
   expect([existsSync(halfMade), existsSync(notes)]).toEqual([false, true]);
 });
+
+test.each(modes)("the %s store keeps blobs of any size beside earlier ones, and no draft", async (mode) => {
+  const { store, redis } = await freshStorage(mode);
+  const id = newId("fit");
+  const large = Buffer.from(Uint8Array.from({ length: 2_500_000 }, (_, at) => at % 251));
+  await store.swap(id, {
+    expected: undefined,
+    record: "a",
+    blobs: { first: large.subarray(7), empty: new Uint8Array() },
+  });
+  expect(await store.swap(id, { expected: "stale", record: "b", blobs: { lost: large } })).toBe(false);
+  await store.swap(id, { expected: "a", record: "c", blobs: { second: large } });
+  const [first, empty, lost, second] = await Promise.all(
+    ["first", "empty", "lost", "second"].map((name) => store.readBlob(id, name)),
+  );
+  expect([large.subarray(7).equals(first!), empty?.length, lost, large.equals(second!)]).toEqual([
+    true,
+    0,
+    undefined,
+    true,
+  ]);
+  if (!redis) return;
+  expect([await redis.call("keys", "*draft*"), await redis.call("ttl", `betarho:item:${id}`)]).toEqual([[], -1]);
+});

@@ -69,9 +69,11 @@ function eachRow({ text, line }: Part, delimiter: string, visit: (row: CsvRow) =
 function headerWith(delimiter: string, part: Part, options: TableOptions): Header | undefined {
   const rows: TextRow[] = [];
   let rest = { ...part, text: part.text.slice(0, SEARCHED_CHARACTERS) };
-  for (let more = true; more && rows.length < SEARCHED_ROWS;) {
+  for (let more = true, tries = 1; more && rows.length < SEARCHED_ROWS; tries++) {
     more = false;
-    eachRow(rest, delimiter, ({ position, cells, badQuotes }) => {
+    // With the wrong delimiter, every quoted row is parsed to the end of the text. So each try sees fewer lines.
+    const end = rest.text.indexOf("\n", SEARCHED_CHARACTERS / tries ** 2) + 1 || undefined;
+    eachRow({ ...rest, text: rest.text.slice(0, end) }, delimiter, ({ position, cells, badQuotes }) => {
       // A title such as `"Slots" pilot` is not CSV, and would swallow the lines below it.
       rows.push({ position, cells: badQuotes ? cells.slice(0, 1).map((cell) => cell.split("\n")[0]) : cells });
       if (badQuotes) [more, rest] = [true, fromLine(rest, position + 1)];

@@ -38,8 +38,16 @@ export async function run() {
     ...sizes.map((each) => [figure(each.trials, 0), figure(each.milliseconds, 3)]),
   ]);
   const { runs, megabytes } = await timeFits(readFileSync(path), [request]);
-  const [{ total, summary }] = runs;
-  console.log(`\nThe fit took ${figure(total, 0)} s and ${figure(megabytes, 0)} MB. ${summary.diagnostics.verdict}`);
+  const [{ total, cpu, summary }] = runs;
+  const { maxRhat, minEssBulk, minEssTail, deepestTree, verdict } = summary.diagnostics;
+  printTable([
+    ["seconds", "CPU seconds", "MB", "bulk ESS", "tail ESS", "deepest tree", "R-hat"],
+    [
+      ...[total, cpu, megabytes, minEssBulk, minEssTail, deepestTree].map((each) => figure(each, 0)),
+      figure(maxRhat, 3),
+    ],
+  ]);
+  console.log(verdict);
   const [few, all] = sizes.map((each) => each.milliseconds / each.trials);
   return [
     // The margin is for the noise of the clock.

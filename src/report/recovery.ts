@@ -47,9 +47,13 @@ function confusionPlot(rows: Row[]): Content {
     ),
     marginTop: 8,
     x: { type: "band", label: "best-fitting model", tickSize: 0 },
-    opacity: { domain: [0, 1], range: [0.05, 0.6] },
     marks: [
-      Plot.cell(cells, { x: "x", y: "y", fill: BLUE, fillOpacity: "share" }),
+      Plot.cell(cells, {
+        x: "x",
+        y: "y",
+        fill: BLUE,
+        fillOpacity: { value: ({ share }: { share: number }) => 0.05 + 0.4 * share, scale: null },
+      }),
       Plot.text(cells, { x: "x", y: "y", text: ({ share }: { share: number }) => `${Math.round(100 * share)}%` }),
     ],
   });
@@ -62,7 +66,7 @@ export function recoveryReport(recovery: FinishedAnalysis): string {
     .filter(isOwn)
     .map(
       (row) =>
-        `In ${row.simulated}, participants' estimated ${symbolOf(String(row.parameter))} correlates with the truth at r = ${formatCell(row.correlation) || "n/a"}, ` +
+        `In the model “${row.simulated}”, participants' estimated ${symbolOf(String(row.parameter))} correlates with the truth at r = ${formatCell(row.correlation) || "n/a"}, ` +
         `and ${(100 * numberOf(row, "coverage")).toFixed(1)}% of the 95% intervals hold it.`,
     );
   const plots = groupBy(estimates.filter(isOwn), (row) => JSON.stringify([row.simulated, row.parameter]));

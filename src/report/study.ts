@@ -70,7 +70,7 @@ export function studyReport(study: FinishedAnalysis): string {
   const unconverged = fits.filter((row) => !row.converged).length;
   const findings = tables.comparisons.map(
     ({ treatment, better, elpdDiff, seDiffClustered }) =>
-      `In ${treatment}, the ${better} model has the higher elpd in phase 2, by ${formatCell(Math.abs(Number(elpdDiff)))} (clustered SE ${formatCell(seDiffClustered) || "undefined"}).`,
+      `In the treatment “${treatment}”, the ${better} model has the higher elpd in phase 2, by ${formatCell(Math.abs(Number(elpdDiff)))} (clustered SE ${formatCell(seDiffClustered) || "undefined"}).`,
   );
   const withoutIds = (rows: Row[]): Row[] => rows.map(({ fit: _, backend: __, ...row }) => row);
   const backends = [...new Set(fits.map((row) => row.backend))].join(", ");

@@ -32,7 +32,11 @@ function titleOf({ request: { model, where, method } }: Fit): string {
       : "formula" in model
         ? model.formula
         : `${model.learner}: ${model.free.join(", ")}`;
-  const selected = Object.entries(where).map(([column, condition]) => `${column} = ${JSON.stringify(condition)}`);
+  const selected = Object.entries(where).map(([column, condition]) =>
+    Array.isArray(condition) && condition.length > 4
+      ? `${condition.length} values of ${column}`
+      : `${column} = ${JSON.stringify(condition)}`,
+  );
   return [name, ...selected, ...(method.name === "advi" ? ["ADVI"] : [])].join(" · ");
 }
 

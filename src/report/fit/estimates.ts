@@ -46,7 +46,9 @@ function withInterval(
   const [value, low, high] = [centre, hdiLow, hdiHigh].map((each) =>
     each === null ? "n/a" : formatCell(Number(convert(each).toPrecision(3)), true),
   );
-  return `${value}${unit && ` ${unit}`} (95% interval ${low} to ${high})`;
+  const interval = `(95% interval ${low} to ${high})`;
+  if (unit.startsWith("× ")) return `${value} ${interval}, in units of ${unit.slice(2)}`;
+  return `${value}${unit && ` ${unit}`} ${interval}`;
 }
 
 function unitOf({ summary, request }: FinishedFit, parameter: string): string {
@@ -66,7 +68,7 @@ function sentenceOf(fit: FinishedFit, row: PopulationRow): Content {
     const hasPredictors = fit.summary.population.some(
       (each) => each.parameter === parameter && each.statistic === "effect",
     );
-    const where = hasPredictors ? " at the predictors' reference values" : "";
+    const where = hasPredictors ? " at the predictors' reference levels and centres" : "";
     const meaning = (family === "bandit" ? BANDIT_MEANINGS : DELEGATION_MEANINGS).get(parameter);
     return markup`The typical participant's <strong>${symbolOf(parameter)}${where} is ${value}</strong>. ${meaning}`;
   }

@@ -120,7 +120,7 @@ export function rankPlots({ summary: { population, participants, groups }, draws
     groups?.map((row) => ({ ...row, title: `${row.term} of ${row.group} ${row.level}` })) ??
     participants.map((row) => ({ ...row, title: `${symbolOf(row.parameter)} of ${row.participant}` }))
   ).map(({ title, rhat }, at) => ({
-    title: `${title}, the worst outside the population`,
+    title: `${title}, whose R-hat is the highest of the rest`,
     rhat,
     at: population.length + at,
   }));

@@ -85,7 +85,7 @@ export function fitReport(fit: FinishedFit): string {
     `Fit of the model: ${modelName(request.model)}`,
     fit.name + (fit.isSimulated ? " · simulated data" : ""),
     [
-      verdict(converged, converged ? "" : "Do not report these numbers.", advice),
+      verdict(converged, converged ? "" : "Not converged.", advice),
       warningList(
         [...summary.warnings, ...loo.trial.warnings, ...loo.participant.warnings].filter(
           ({ message }) => message !== advice,

@@ -70,7 +70,7 @@ export function chart({
   marks,
   height = 270,
   marginTop = 26,
-  marginLeft = 50,
+  marginLeft = 58,
   ...options
 }: Chart): Html {
   const legend = legendOf(series.length > 1 ? series : [], { marginLeft });

@@ -144,7 +144,7 @@ export function scatterPlot(
       Plot.dot(drawn, { x: "x", y: "y", fill: "series", symbol: "series", r: 2.4, fillOpacity: 0.7 }),
       sides
         .filter((side) => side.length > 2 && side.some(({ x }) => x !== side[0].x))
-        .map((side) => Plot.linearRegressionY(side, { x: "x", y: "y", stroke: "#1b1f24", precision: 12 })),
+        .map((side) => Plot.linearRegressionY(side, { x: "x", y: "y", stroke: "#1b1f24", precision: 12, clip: true })),
       line === "identity"
         ? Plot.line(
             ends.map((end) => [end, end]),

@@ -7,7 +7,6 @@ export const RHO = 2;
 export const STICKINESS = 3;
 export const LAPSE = 4;
 export const LEARNER = 5;
-export const PARAMETERS = 8;
 /** log(1 - lapse), and log(lapse / arms). */
 export const LOG_ATTENDING = 8;
 export const LOG_LAPSING = 9;

@@ -20,6 +20,9 @@ import type { TaskControl } from "./task-runner.ts";
 export const ADVI_STREAM = 600;
 /** With fewer trials a person than this, jumps are what mixes a chain, so it makes more of them. */
 const FEW_TRIALS = 50;
+/** A round of jumps costs about one gradient. Beside long trajectories many are cheap, and find rare second modes. */
+const GRADIENTS_PER_ROUND = 5;
+const MOST_ROUNDS = 16;
 /** Of all variational draws, those at which the true density is evaluated. */
 const WEIGHED_DRAWS = 1000;
 
@@ -108,11 +111,12 @@ export async function runChain(input: ChainInput<NutsMethod>, control: TaskContr
   const random = new Random(input.seed, chain);
   // With one parameter, bends are enough.
   const jumps = input.model.cells ? undefined : new Jumps(likelihood, input.design, input.geometry.approximation);
-  const rounds = (input.model.data.scoredStart.at(-1) ?? 0) < FEW_TRIALS * participantsOf(input.design) ? 3 : 1;
+  const fewestRounds = (input.model.data.scoredStart.at(-1) ?? 0) < FEW_TRIALS * participantsOf(input.design) ? 3 : 1;
   let logLikelihood: number | undefined;
-  const jump = (position: Float64Array): void => {
+  const jump = (position: Float64Array, usualGradients: number): void => {
+    const rounds = Math.max(fewestRounds, Math.min(MOST_ROUNDS, Math.floor(usualGradients / GRADIENTS_PER_ROUND)));
     const unbent = warp.unbend(position);
-    for (let round = 0; round < rounds; round++) logLikelihood = jumps?.jump(hierarchy, unbent, random);
+    logLikelihood = jumps?.jump(hierarchy, unbent, random, rounds);
     warp.bend(unbent, position);
   };
   sampleChain(

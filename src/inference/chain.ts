@@ -17,8 +17,11 @@ export interface ChainOptions {
   warmup: number;
   targetAccept: number;
   maxTreeDepth: number;
-  /** A move after each transition, which changes the position in place and leaves the target invariant. */
-  jump?: (position: Float64Array) => void;
+  /**
+   * A move after each transition, which changes the position in place and leaves the target invariant.
+   * `usualGradients` is what a transition costs. It is fixed after warm-up, so the move may depend on it.
+   */
+  jump?: (position: Float64Array, usualGradients: number) => void;
 }
 
 export interface Chain {
@@ -38,6 +41,7 @@ export function createChain(options: ChainOptions): Chain {
   const tuning = new Warmup({ hamiltonian, start, random, warmup, targetAccept });
   const nuts = new Nuts(hamiltonian, start, random);
   const position = initial.slice();
+  let usualGradients = 0;
   return {
     position,
     step(): DrawInfo {
@@ -47,7 +51,8 @@ export function createChain(options: ChainOptions): Chain {
       const info = nuts.transition(tuning.stepSize, maxTreeDepth, tuning.sufficientDuration);
       if (jump) {
         const { current } = nuts;
-        jump(current.position);
+        if (!tuning.finished) usualGradients += 0.05 * (info.gradients - usualGradients);
+        jump(current.position, usualGradients);
         info.logDensity = current.logDensity = logDensity(current.position, current.gradient);
       }
       if (!tuning.finished) tuning.update(nuts.current, info, nuts.worstEnergyError);

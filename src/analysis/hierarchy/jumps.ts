@@ -35,16 +35,26 @@ export class Jumps {
   }
 
   /** Changes `position`, and returns the log-likelihood there. */
-  jump(hierarchy: Hierarchy, position: Float64Array, random: Random): number {
+  jump(hierarchy: Hierarchy, position: Float64Array, random: Random, rounds: number): number {
+    hierarchy.locate(position);
+    let total = this.#likelihood.total(hierarchy.linked, this.#work.unused, this.#work.before);
+    for (let round = 0; round < rounds; round++) {
+      if (round > 0) hierarchy.locate(position);
+      total += this.#jumpOnce(hierarchy, position, random);
+    }
+    return total;
+  }
+
+  /** Keeps `before` current, and returns the gain in log-likelihood. */
+  #jumpOnce(hierarchy: Hierarchy, position: Float64Array, random: Random): number {
     const { linked, unused, scores, logRatios, before, after } = this.#work;
     const { unitStart, parameters, effects } = this.#design;
     const [proposal, size] = [this.#proposal, effects.length];
-    hierarchy.locate(position);
     for (let participant = 0; participant < logRatios.length; participant++) {
       proposal.select(participant, hierarchy.coefficients, hierarchy.factor);
       if (random.uniform() < ONE_EFFECT_SHARE) {
-        proposal.redrawOne(position, position.length - scores.length + participant * size, random);
-        logRatios[participant] = 0;
+        const offset = position.length - scores.length + participant * size;
+        logRatios[participant] = proposal.redrawOne(position, offset, random);
       } else {
         for (let j = 0; j < size; j++) proposal.effects[j] = hierarchy.effects[participant * size + j];
         logRatios[participant] = proposal.logDensityRatio();
@@ -57,7 +67,7 @@ export class Jumps {
       }
     }
 
-    let total = this.#likelihood.total(hierarchy.linked, unused, before);
+    let total = 0;
     this.#likelihood.total(linked, unused, after);
     for (let participant = 0; participant < logRatios.length; participant++) {
       let gain = 0;
@@ -65,6 +75,7 @@ export class Jumps {
         gain += after[unit] - before[unit];
       if (!(Math.log(random.uniform()) < gain + logRatios[participant])) continue;
       total += gain;
+      for (let unit = unitStart[participant]; unit < unitStart[participant + 1]; unit++) before[unit] = after[unit];
       for (let j = participant * size; j < (participant + 1) * size; j++)
         position[position.length - scores.length + j] = scores[j];
     }

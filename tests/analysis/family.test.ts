@@ -4,7 +4,14 @@ import { describe, expect, test } from "vitest";
 import { fit, readDataset } from "../../src/index.ts";
 import { codes, fitHere } from "../support/fit.ts";
 import { readRealStudy, realPaths, realStudies } from "../support/real-data.ts";
-import { expectAgreement, fixturePath, hasShared, readReference, sharedPath } from "../support/reference.ts";
+import {
+  expectAgreement,
+  fixturePath,
+  hasShared,
+  readReference,
+  runsWholeStudies,
+  sharedPath,
+} from "../support/reference.ts";
 
 const kalman = (...free) => ({ learner: "kalman" as const, free });
 const small = await readDataset(fixturePath("small.csv"));
@@ -113,7 +120,7 @@ describe.runIf(hasShared)("on public data and the simulated study", () => {
     expect(codes(advi.summary.warnings)).toContain("variational");
   });
 
-  test("advice-slots, with ten trials a person, converges and agrees in its population means", async () => {
+  test.runIf(runsWholeStudies)("advice-slots converges on ten trials a person, and agrees in its means", async () => {
     const options = { model: kalman("beta", "rho"), task: realStudies["advice-slots"].task, seed: 1 };
     const { summary } = await fit(await real("advice-slots"), options);
     expect(summary.diagnostics.converged).toBe(true);

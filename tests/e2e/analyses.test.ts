@@ -6,7 +6,7 @@ import { join } from "node:path";
 import Papa from "papaparse";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { pearson } from "../../src/statistics/linear.ts";
-import { hasShared, sharedPath } from "../support/reference.ts";
+import { runsWholeStudies, sharedPath } from "../support/reference.ts";
 import { endlessMethod, startServiceProcess } from "../support/service.ts";
 import { simulatedRows } from "../support/simulated.ts";
 
@@ -197,7 +197,7 @@ describe("a study", async () => {
     expect([await count("fits"), await count("datasets")]).toEqual(before);
   });
 
-  test.runIf(hasShared)("recovers the truths of the simulated study", async () => {
+  test.runIf(runsWholeStudies)("recovers the truths of the simulated study", async () => {
     const dataset = await api.upload(readFileSync(sharedPath("reference/study.csv")));
     const { tables } = await api.analyse("studies", { dataset, method: {}, seed: 1 });
     const truths = new Map(

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { approximate } from "../../src/analysis/hierarchy/approximation.ts";
 import { placeUnit } from "../../src/analysis/hierarchy/design.ts";
 import { GeneralHierarchy } from "../../src/analysis/hierarchy/general-hierarchy.ts";
+import { Jumps } from "../../src/analysis/hierarchy/jumps.ts";
 import { ScalarHierarchy } from "../../src/analysis/hierarchy/scalar-hierarchy.ts";
 import { prior } from "../../models/parameter.ts";
 import { Random } from "../../src/math/random.ts";
@@ -135,4 +136,69 @@ test("a normal likelihood is approximated exactly", () => {
   const { information, linear } = approximate(normal, plainDesign(1, priors.slice(0, 1)));
   expect(information[0]).toBeCloseTo(400, 5);
   expect(linear[0]).toBeCloseTo(2400, 4);
+});
+
+test.each([
+  ["all uncorrelated", plainDesign(3, priors), [0, 1], [0, 1]],
+  ["a slope with no coefficient of its own", { ...general, correlated: [] }, [0, 1, 2], [2]],
+  ["two correlated", { ...general, correlated: [[0, 1]] }, [2], [2]],
+])("redrawing the population leaves participants' parameters alone, with %s", (_, design, movedSds, movedMeans) => {
+  const likelihood = poisson(design.parameters);
+  const hierarchy = new GeneralHierarchy(likelihood, design, approximate(likelihood, design));
+  const random = new Random(1);
+  const position = new Float64Array(hierarchy.dimension).map(() => random.normal());
+  const read = () =>
+    [hierarchy.linked, hierarchy.coefficients, hierarchy.factor, hierarchy.effects].map((each) => [...each]);
+  const moved = (now, before) => now.flatMap((each, at) => (Math.abs(each - before[at]) > 1e-9 ? [at] : []));
+  hierarchy.locate(position);
+  const before = read();
+  for (let step = 0; step < 5; step++) hierarchy.redrawPopulation(position, random);
+  const after = read();
+  hierarchy.locate(position);
+  expect(read().map((each, at) => moved(each, after[at]))).toEqual([[], [], [], []]);
+  expect(moved(after[0], before[0])).toEqual([]);
+  expect(moved(after[1], before[1])).toEqual(movedMeans);
+  expect(moved(after[2], before[2])).toEqual(movedSds.map((effect) => effect * (design.effects.length + 1)));
+});
+
+test("jumps and centred steps, with no trajectories, give the posterior of quadrature", () => {
+  // Each person has one observation of each parameter, with an SD of 1.
+  const observed = [-2, 5, 0.5, -3, 3, 1, 4, 8];
+  const likelihood = {
+    total: (linked, gradient, byUnit) => {
+      byUnit?.fill(0);
+      return observed.reduce((total, y, at) => {
+        gradient[at] = y - linked[at];
+        if (byUnit) byUnit[at >> 1] -= gradient[at] ** 2 / 2;
+        return total - gradient[at] ** 2 / 2;
+      }, 0);
+    },
+  };
+  const design = plainDesign(4, priors);
+  const approximation = approximate(likelihood, design);
+  const hierarchy = new GeneralHierarchy(likelihood, design, approximation);
+  const jumps = new Jumps(likelihood, design, approximation);
+  const [position, random, draws] = [new Float64Array(hierarchy.dimension), new Random(1), 40_000];
+  const sampled = priors.map(() => [0, 0, 0, 0]);
+  const moments = (mean, sd) => [mean, mean * mean, sd, sd * sd];
+  for (let draw = 0; draw < draws; draw++) {
+    jumps.jump(hierarchy, position, random, 5);
+    hierarchy.locate(position);
+    sampled.forEach((sums, j) =>
+      moments(hierarchy.coefficients[j], hierarchy.factor[3 * j]).forEach((each, k) => (sums[k] += each / draws)),
+    );
+  }
+  priors.forEach((own, j) => {
+    const sums = [0, 0, 0, 0];
+    let mass = 0;
+    for (let mean = -10; mean < 12; mean += 0.05) {
+      for (let sd = 0.025; sd < 12; sd += 0.05) {
+        let squares = ((mean - own.mean.location) / own.mean.scale) ** 2 + (sd / own.sd.scale) ** 2;
+        for (let at = j; at < 8; at += 2) squares += (observed[at] - mean) ** 2 / (1 + sd * sd) + Math.log(1 + sd * sd);
+        mass += Math.exp(-squares / 2);
+        moments(mean, sd).forEach((each, k) => (sums[k] += each * Math.exp(-squares / 2)));
+      }
+    }
+    sums.forEach((sum, k) => expect(Math.abs(sampled[j][k] / (sum / mass) - 1)).toBeLessThan(0.025));
+  });
 });

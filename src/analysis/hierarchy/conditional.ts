@@ -139,4 +139,10 @@ export class Conditional {
     multiplyUpper(this.inverseRoot, size, shifted, this.standardised);
     multiplyLower(this.factor, size, this.standardised, this.effects);
   }
+
+  /** Turns v into z, in place. */
+  standardisedToScores(values: Float64Array): void {
+    multiplyUpper(this.root, this.size, values, values);
+    for (let i = 0; i < this.size; i++) values[i] -= this.centre[i];
+  }
 }

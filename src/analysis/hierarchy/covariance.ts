@@ -82,6 +82,14 @@ export class Covariance {
     for (let i = 0; i < size; i++) factor[i * size + i] = sds[i] * left[i];
   }
 
+  /** Writes the coordinates that give `sds`. */
+  placeSds(positionOut: Float64Array, offset: number): void {
+    this.sds.forEach((sd, i) => {
+      const relative = sd / this.#shapes[i].typical;
+      positionOut[offset + i] = (relative + Math.log(-Math.expm1(-relative)) - ORIGIN) / this.#spreads[i];
+    });
+  }
+
   /**
    * After `locate`: returns the log prior of the coordinates, and writes their gradient, to which it adds the pull of
    * other terms that depend on the factor, and on the SDs directly.

@@ -1,7 +1,9 @@
 import type { Likelihood } from "../../engines/engine.ts";
 import type { LogDensity } from "../../inference/log-density.ts";
-import { choleskyInPlace, multiplyLower, multiplyUpper } from "../../math/matrix.ts";
+import { choleskyInPlace, invertLower, multiplyLower, multiplyUpper } from "../../math/matrix.ts";
+import type { Random } from "../../math/random.ts";
 import type { Approximation } from "./approximation.ts";
+import { CentredStep } from "./centred-step.ts";
 import { ConditionalMap } from "./conditional-map.ts";
 import { conditionalTerms } from "./conditional.ts";
 import { Covariance } from "./covariance.ts";
@@ -24,6 +26,7 @@ export class GeneralHierarchy implements Hierarchy {
   readonly #approximation: Approximation;
   readonly #covariance: Covariance;
   readonly #map: ConditionalMap;
+  readonly #centredStep: CentredStep;
   readonly #root: Float64Array;
   /** Per coefficient: the effect whose SD stretches it, and by how much. */
   readonly #stretchedBy: number[];
@@ -41,6 +44,7 @@ export class GeneralHierarchy implements Hierarchy {
     this.#approximation = approximation;
     this.#covariance = new Covariance(approximation.sds, design.correlated);
     this.#map = new ConditionalMap(conditionalTerms(design, approximation));
+    this.#centredStep = new CentredStep(design);
     this.#root = choleskyInPlace(approximation.covariance.slice(), count);
     this.#stretchedBy = design.coefficients.map(({ parameter }) =>
       design.effects.findIndex((effect) => effect.parameter === parameter),
@@ -86,14 +90,41 @@ export class GeneralHierarchy implements Hierarchy {
 
   #locatePopulation(position: Float64Array): void {
     const { coefficients } = this;
-    const { sds, sharesFromSds, coefficients: centre } = this.#approximation;
-    this.#covariance.locate(position, 0);
+    const centre = this.#approximation.coefficients;
+    this.#locateCovariance(position);
     for (let j = 0; j < coefficients.length; j++) coefficients[j] = position[this.#covariance.dimension + j];
     multiplyLower(this.#root, coefficients.length, coefficients, coefficients);
-    for (let j = 0; j < coefficients.length; j++) {
+    for (let j = 0; j < coefficients.length; j++) coefficients[j] = centre[j] + this.#stretch[j] * coefficients[j];
+  }
+
+  #locateCovariance(position: Float64Array): void {
+    const { sds, sharesFromSds } = this.#approximation;
+    this.#covariance.locate(position, 0);
+    for (let j = 0; j < this.#stretch.length; j++) {
       const ratio = this.#covariance.sds[this.#stretchedBy[j]] / sds[this.#stretchedBy[j]].typical;
       this.#stretch[j] = Math.sqrt(1 + sharesFromSds[j] * (ratio * ratio - 1));
-      coefficients[j] = centre[j] + this.#stretch[j] * coefficients[j];
+    }
+  }
+
+  redrawPopulation(position: Float64Array, random: Random): void {
+    const { coefficients, factor, effects } = this;
+    const [size, count] = [this.#design.effects.length, coefficients.length];
+    this.#centredStep.take(coefficients, this.#covariance.sds, effects, random);
+
+    // The rest is the inverse of `locate`.
+    this.#covariance.placeSds(position, 0);
+    this.#locateCovariance(position);
+    const whitened = coefficients.map((value, j) => (value - this.#approximation.coefficients[j]) / this.#stretch[j]);
+    multiplyLower(invertLower(this.#root, count, new Float64Array(count * count)), count, whitened, whitened);
+    position.set(whitened, this.#covariance.dimension);
+    const inverseFactor = invertLower(factor, size, new Float64Array(size * size));
+    const scores = new Float64Array(size);
+    for (let participant = 0, at = 0; at < effects.length; participant++, at += size) {
+      for (let i = 0; i < size; i++) scores[i] = effects[at + i];
+      multiplyLower(inverseFactor, size, scores, scores);
+      this.#map.select(participant, coefficients, factor);
+      this.#map.standardisedToScores(scores);
+      for (let i = 0; i < size; i++) position[this.dimension - effects.length + at + i] = scores[i];
     }
   }
 

@@ -1,4 +1,5 @@
 import type { LogDensity } from "../../inference/log-density.ts";
+import type { Random } from "../../math/random.ts";
 
 /**
  * A posterior in coordinates where it is close to a standard normal: the population's, then each participant's scores.
@@ -9,6 +10,8 @@ export interface Hierarchy {
   readonly logDensity: LogDensity;
   /** Sets the arrays below from a position. */
   locate(position: Float64Array): void;
+  /** After `locate`: takes a CentredStep, which changes `position` and the arrays below, but for `linked`. */
+  redrawPopulation?(position: Float64Array, random: Random): void;
   readonly coefficients: Float64Array;
   /** The lower Cholesky factor of the effects' covariance. */
   readonly factor: Float64Array;

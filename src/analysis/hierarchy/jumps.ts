@@ -39,7 +39,10 @@ export class Jumps {
     hierarchy.locate(position);
     let total = this.#likelihood.total(hierarchy.linked, this.#work.unused, this.#work.before);
     for (let round = 0; round < rounds; round++) {
-      if (round > 0) hierarchy.locate(position);
+      if (round > 0) {
+        hierarchy.locate(position);
+        hierarchy.redrawPopulation?.(position, random);
+      }
       total += this.#jumpOnce(hierarchy, position, random);
     }
     return total;

@@ -1,4 +1,3 @@
-import { multiplyUpper } from "../../math/matrix.ts";
 import type { Random } from "../../math/random.ts";
 import { Conditional, type ConditionalTerms } from "./conditional.ts";
 
@@ -23,7 +22,7 @@ export class Proposal extends Conditional {
   propose(random: Random): void {
     const { size, scores } = this;
     for (let i = 0; i < size; i++) scores[i] = random.normal();
-    if (random.uniform() < this.populationShare) this.standardisedToScores();
+    if (random.uniform() < this.populationShare) this.standardisedToScores(scores);
     this.locate(scores, 0);
   }
 
@@ -37,15 +36,9 @@ export class Proposal extends Conditional {
     const effect = random.integer(this.size);
     const [old, drawn] = [this.scores[effect], REDRAW_SPREAD * random.normal()];
     this.scores[effect] = drawn;
-    this.standardisedToScores();
+    this.standardisedToScores(this.scores);
     this.locate(this.scores, 0);
     return 0.5 * (1 - REDRAW_SPREAD ** -2) * (old * old - drawn * drawn);
-  }
-
-  private standardisedToScores(): void {
-    const { size, scores } = this;
-    multiplyUpper(this.root, size, scores, scores);
-    for (let i = 0; i < size; i++) scores[i] -= this.centre[i];
   }
 
   /** The log density of `effects` under the Conditional, less that under the population. */

@@ -1,4 +1,4 @@
-// `npm test`: every check, from a fresh clone. Arguments go to vitest.
+// `npm test` and `npm run test:all`: every check, from a fresh clone. Arguments go to vitest.
 import { setUp } from "./setup/index.js";
 import { fail, npm, say } from "./setup/programs.js";
 import { requireChromium, requireRedis } from "./setup/test-programs.js";

@@ -4,14 +4,7 @@ import { describe, expect, test } from "vitest";
 import { fit, readDataset } from "../../src/index.ts";
 import { codes, fitHere } from "../support/fit.ts";
 import { readRealStudy, realPaths, realStudies } from "../support/real-data.ts";
-import {
-  expectAgreement,
-  fixturePath,
-  hasShared,
-  readReference,
-  runsWholeStudies,
-  sharedPath,
-} from "../support/reference.ts";
+import { expectAgreement, fixturePath, hasShared, readReference, sharedPath } from "../support/reference.ts";
 
 const kalman = (...free) => ({ learner: "kalman" as const, free });
 const small = await readDataset(fixturePath("small.csv"));
@@ -75,7 +68,7 @@ test.each(["tensorflow", "simd"] as const)("each preset runs with both methods o
   }
 });
 
-test("a variational fit with a free learner is the same on both engines", async () => {
+test("a variational fit with a free learner is the same on both engines", { tags: ["slow"] }, async () => {
   const options = {
     model: { learner: "delta", free: ["alpha", "beta"] },
     where: { block: 1, trial: { max: 8 } },
@@ -102,7 +95,7 @@ test("beta times rho is summarised from the draws of both", async () => {
 });
 
 describe.runIf(hasShared)("on public data and the simulated study", () => {
-  test("gershman-beta-phi agrees with NumPyro, and ADVI with NUTS", async () => {
+  test("gershman-beta-phi agrees with NumPyro, and ADVI with NUTS", { tags: ["slow"] }, async () => {
     const dataset = await real("gershman2018");
     const options = { model: kalman("beta", "phi"), task: realStudies.gershman2018.task, seed: 1 };
     const { summary, loo } = await fit(dataset, options);
@@ -112,7 +105,7 @@ describe.runIf(hasShared)("on public data and the simulated study", () => {
     expect(Math.abs(advi.loo.trial.elpd - loo.trial.elpd)).toBeLessThan(2);
   });
 
-  test("ADVI agrees with NUTS on balanced-beta", async () => {
+  test("ADVI agrees with NUTS on balanced-beta", { tags: ["slow"] }, async () => {
     const dataset = await readDataset(sharedPath("reference/study.csv"));
     const options = { model: "beta" as const, where: { treatment: "balanced", phase: 1 }, seed: 1 };
     const advi = await fit(dataset, { ...options, method: { name: "advi" } });
@@ -120,7 +113,7 @@ describe.runIf(hasShared)("on public data and the simulated study", () => {
     expect(codes(advi.summary.warnings)).toContain("variational");
   });
 
-  test.runIf(runsWholeStudies)("advice-slots converges on ten trials a person, and agrees in its means", async () => {
+  test("advice-slots converges on ten trials a person, and agrees in its means", { tags: ["slow"] }, async () => {
     const options = { model: kalman("beta", "rho"), task: realStudies["advice-slots"].task, seed: 1 };
     const { summary } = await fit(await real("advice-slots"), options);
     expect(summary.diagnostics.converged).toBe(true);
@@ -142,7 +135,7 @@ describe.runIf(hasShared)("on public data and the simulated study", () => {
     });
   });
 
-  test("Wu et al.'s 893 log-likelihoods are reproduced", async () => {
+  test("Wu et al.'s 893 log-likelihoods are reproduced", { tags: ["slow"] }, async () => {
     const dataset = await readRealStudy("wu2020");
     const text = readFileSync(sharedPath("real/wu2020/published-likelihoods.csv"), "utf8");
     const { data: published } = Papa.parse<Record<string, never>>(text.trim(), { header: true, dynamicTyping: true });

@@ -17,7 +17,7 @@ test("a learner that is only tfjs code gives the kalman learner's fit where the 
   expect(own.loo.trial.elpd).toBeCloseTo(kalman.loo.trial.elpd, 1);
 });
 
-test("its own parameter can be freed, on the tensorflow engine alone", async () => {
+test("its own parameter can be freed, on the tensorflow engine alone", { tags: ["slow"] }, async () => {
   const options = { model: model("beta", "priorWeight"), method: { name: "advi", chains: 1, draws: 100 } };
   const { summary } = await fitHere(dataset, options);
   expect(summary).toMatchObject({

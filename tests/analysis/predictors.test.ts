@@ -4,7 +4,7 @@ import { powerWeights, sensitivities } from "../../src/diagnostics/power-scaling
 import { normalQuantile } from "../../src/math/normal-quantile.ts";
 import { Random } from "../../src/math/random.ts";
 import { check, datasetAt, datasetOf, fitHere } from "../support/fit.ts";
-import { fixturePath, runsWholeStudies, sharedPath } from "../support/reference.ts";
+import { fixturePath, hasShared, sharedPath } from "../support/reference.ts";
 import { simulatedRows } from "../support/simulated.ts";
 
 const rowOf = (summary, statistic, term?) =>
@@ -50,7 +50,7 @@ test("effects between participants are recovered in their own units, on tables",
   expect(other.loo.participant.elpd).toBeCloseTo(loo.participant.elpd, -0.3);
 });
 
-test("an effect within participants and a test-retest correlation are recovered", async () => {
+test("an effect within participants and a test-retest correlation are recovered", { tags: ["slow"] }, async () => {
   const predictors = { beta: "~ group + age + factor(phase) + (0 + factor(phase) | participant)" };
   const { summary } = await fitHere(dataset, { model: "beta", predictors, engine: "simd" });
   expect(summary.diagnostics.converged).toBe(true);
@@ -132,7 +132,7 @@ test("scoring the advice is scoring the choices, where the two are the same", as
   expect(Math.abs((await evaluate(small, "advice")) - (await evaluate(small, "choice")))).toBeGreaterThan(10);
 });
 
-describe.runIf(runsWholeStudies)("the simulated study", () => {
+describe.runIf(hasShared)("the simulated study", { tags: ["slow"] }, () => {
   test("has the true difference in rho between two treatments inside its interval", async () => {
     const study = await datasetAt(sharedPath("reference/study.csv"));
     const treatment = ["balanced", "exploitation"];

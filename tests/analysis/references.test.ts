@@ -37,7 +37,7 @@ describe("participants who always follow, never follow, lapse once, choose greed
   });
 });
 
-describe.runIf(hasShared)("the simulated study's balanced treatment", async () => {
+describe.runIf(hasShared)("the simulated study's balanced treatment", { tags: ["slow"] }, async () => {
   const dataset = hasShared && (await datasetAt(sharedPath("reference/study.csv")));
 
   test.each([

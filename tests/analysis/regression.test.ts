@@ -20,7 +20,7 @@ const bets = (rows) => readRows(rows, { kind: "delegation" });
 test.each([
   ["1", [-0.78, 2.04, 1.52, 0.58], 8],
   ["F.1", [2.65, 1.46, 0.66, 0.67], 6],
-])("the coefficients of Table %s come back", async (_, truths, models) => {
+])("the coefficients of Table %s come back", { tags: ["slow"] }, async (_, truths, models) => {
   const { summary } = await fit(await bets(simulatedBets(truths, { models })), { model: binomial(TABLE_1), seed: 1 });
   truths.forEach((truth, at) => expectNear(summary.population[at], truth));
   expect(summary.population.slice(0, 4).map((row) => row.term)).toEqual([
@@ -105,24 +105,31 @@ test.each(
   });
 });
 
-test("crossed groups and a correlated slope are recovered, and the fuller model predicts better", async () => {
-  const dataset = await readRows(crossedRows(100, 12), { kind: "table" });
-  const [full, plain] = await Promise.all(
-    ["(x | participant) + (1 | item)", "(1 | participant)"].map((groups) =>
-      fit(dataset, { model: gaussian(`y ~ x + ${groups}`), seed: 1 }),
-    ),
-  );
-  const truths = {
-    x: 1,
-    "(Intercept) | participant": 1,
-    "x | participant": 0.64,
-    "(Intercept), x | participant": 0.62,
-    residual: 0.8,
-  };
-  for (const [term, truth] of Object.entries(truths)) expectNear(rowOf(full.summary, term), truth);
-  expect(full.summary.diagnostics.converged).toBe(true);
-  expect(compare({ plain, full }).rows[1]).toMatchObject({ fit: "plain", zClustered: expect.toSatisfy((z) => z < -5) });
-});
+test(
+  "crossed groups and a correlated slope are recovered, and the fuller model predicts better",
+  { tags: ["slow"] },
+  async () => {
+    const dataset = await readRows(crossedRows(100, 12), { kind: "table" });
+    const [full, plain] = await Promise.all(
+      ["(x | participant) + (1 | item)", "(1 | participant)"].map((groups) =>
+        fit(dataset, { model: gaussian(`y ~ x + ${groups}`), seed: 1 }),
+      ),
+    );
+    const truths = {
+      x: 1,
+      "(Intercept) | participant": 1,
+      "x | participant": 0.64,
+      "(Intercept), x | participant": 0.62,
+      residual: 0.8,
+    };
+    for (const [term, truth] of Object.entries(truths)) expectNear(rowOf(full.summary, term), truth);
+    expect(full.summary.diagnostics.converged).toBe(true);
+    expect(compare({ plain, full }).rows[1]).toMatchObject({
+      fit: "plain",
+      zClustered: expect.toSatisfy((z) => z < -5),
+    });
+  },
+);
 
 test.each([5, 50])(
   "a one-way gaussian model of %i people gives the posterior and LOO of quadrature",
@@ -241,29 +248,33 @@ describe("presets", () => {
     },
   );
 
-  test.each(["nuts", "advi"] as const)("trust-gap recovers an effect of framing by %s", async (name) => {
-    const [ofModel, ofTask] = [8, 27].map((count) => Array.from({ length: count }, () => 6 * random.normal()));
-    const ratings = Array.from({ length: 8 * 27 * 6 }, (_, row) => {
-      const [participant, task, framing] = [row % 8, Math.floor(row / 8) % 27, row < 648 ? "algorithm" : "llmAgent"];
-      return {
-        participant,
-        task,
-        framing,
-        algorithmRating: 40,
-        humanRating: Math.round(52 + ofModel[participant] + ofTask[task] + (row < 648 ? 0 : 5) + 4 * random.normal()),
-      };
-    });
-    const { summary } = await fit(await readRows(ratings, { kind: "trust" }), {
-      model: "trust-gap",
-      predictors: { gap: "~ framing" },
-      method: { name },
-      seed: 1,
-    });
-    expectNear(rowOf(summary, "framing[llmAgent]"), 5);
-    expectNear(rowOf(summary, "(Intercept) | task"), 6);
-    expectNear(summary.participants[3], 14.5 + ofModel[3]);
-    expect(summary.diagnostics.converged).toBe(true);
-  });
+  test.each(["nuts", "advi"] as const)(
+    "trust-gap recovers an effect of framing by %s",
+    { tags: ["slow"] },
+    async (name) => {
+      const [ofModel, ofTask] = [8, 27].map((count) => Array.from({ length: count }, () => 6 * random.normal()));
+      const ratings = Array.from({ length: 8 * 27 * 6 }, (_, row) => {
+        const [participant, task, framing] = [row % 8, Math.floor(row / 8) % 27, row < 648 ? "algorithm" : "llmAgent"];
+        return {
+          participant,
+          task,
+          framing,
+          algorithmRating: 40,
+          humanRating: Math.round(52 + ofModel[participant] + ofTask[task] + (row < 648 ? 0 : 5) + 4 * random.normal()),
+        };
+      });
+      const { summary } = await fit(await readRows(ratings, { kind: "trust" }), {
+        model: "trust-gap",
+        predictors: { gap: "~ framing" },
+        method: { name },
+        seed: 1,
+      });
+      expectNear(rowOf(summary, "framing[llmAgent]"), 5);
+      expectNear(rowOf(summary, "(Intercept) | task"), 6);
+      expectNear(summary.participants[3], 14.5 + ofModel[3]);
+      expect(summary.diagnostics.converged).toBe(true);
+    },
+  );
 
   test.each([
     [{ model: "beta" }, 'needs a dataset of the kind "bandit"'],

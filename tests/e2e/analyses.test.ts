@@ -6,7 +6,7 @@ import { join } from "node:path";
 import Papa from "papaparse";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { pearson } from "../../src/statistics/linear.ts";
-import { runsWholeStudies, sharedPath } from "../support/reference.ts";
+import { hasShared, sharedPath } from "../support/reference.ts";
 import { endlessMethod, startServiceProcess } from "../support/service.ts";
 import { simulatedRows } from "../support/simulated.ts";
 
@@ -70,29 +70,33 @@ test("a simulation is a dataset, which the command line repeats and which upload
   );
 });
 
-test("a predictive check flags a model without stickiness on sticky data, and passes the true one", async () => {
-  const dataset = (
-    await api.send("POST", "/v1/simulations", { ...size, participants: 40, blocks: 4, agent: sticky, seed: 1 })
-  ).body.id;
-  const submit = (...free) =>
-    api.submit({
-      dataset,
-      model: { learner: "kalman", free },
-      method: { chains: 2, draws: 150, warmup: 100 },
-      seed: 1,
-    });
-  const [wrong, right] = [await submit("beta", "rho"), await submit("beta", "rho", "stickiness")];
-  const overall = async (request) => (await api.analyse("checks", { ...request, seed: 1 })).tables.overall;
-  for (const mode of ["freeRunning", "oneStepAhead"]) {
-    expect((await overall({ fit: wrong, mode }))[0]).toMatchObject({ mode, measure: "switches", flagged: true });
-    expect((await overall({ fit: right, mode })).map((row) => row.flagged)).toEqual(
-      mode === "freeRunning" ? [false, false, false] : [false, false],
-    );
-  }
-  const [prior] = await overall({ fit: right, draws: "prior" });
-  expect(prior.high - prior.low).toBeGreaterThan(0.5);
-  expect((await api.get(`/v1/fits/${right}/sensitivity`)).rows).toHaveLength(6);
-});
+test(
+  "a predictive check flags a model without stickiness on sticky data, and passes the true one",
+  { tags: ["slow"] },
+  async () => {
+    const dataset = (
+      await api.send("POST", "/v1/simulations", { ...size, participants: 40, blocks: 4, agent: sticky, seed: 1 })
+    ).body.id;
+    const submit = (...free) =>
+      api.submit({
+        dataset,
+        model: { learner: "kalman", free },
+        method: { chains: 2, draws: 150, warmup: 100 },
+        seed: 1,
+      });
+    const [wrong, right] = [await submit("beta", "rho"), await submit("beta", "rho", "stickiness")];
+    const overall = async (request) => (await api.analyse("checks", { ...request, seed: 1 })).tables.overall;
+    for (const mode of ["freeRunning", "oneStepAhead"]) {
+      expect((await overall({ fit: wrong, mode }))[0]).toMatchObject({ mode, measure: "switches", flagged: true });
+      expect((await overall({ fit: right, mode })).map((row) => row.flagged)).toEqual(
+        mode === "freeRunning" ? [false, false, false] : [false, false],
+      );
+    }
+    const [prior] = await overall({ fit: right, draws: "prior" });
+    expect(prior.high - prior.low).toBeGreaterThan(0.5);
+    expect((await api.get(`/v1/fits/${right}/sensitivity`)).rows).toHaveLength(6);
+  },
+);
 
 test("a recovery gives back parameters, and tells two models apart", async () => {
   const beta = { mean: 0.7, sd: 0.6 };
@@ -197,7 +201,7 @@ describe("a study", async () => {
     expect([await count("fits"), await count("datasets")]).toEqual(before);
   });
 
-  test.runIf(runsWholeStudies)("recovers the truths of the simulated study", async () => {
+  test.runIf(hasShared)("recovers the truths of the simulated study", { tags: ["slow"] }, async () => {
     const dataset = await api.upload(readFileSync(sharedPath("reference/study.csv")));
     const { tables } = await api.analyse("studies", { dataset, method: {}, seed: 1 });
     const truths = new Map(

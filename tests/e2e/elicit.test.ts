@@ -85,7 +85,7 @@ test("the control shows no bias", async () => {
   expect(tables.bets.at(-1).p).toBeGreaterThan(0.05);
 });
 
-test("ratings give back the planted gap, and the two studies are analysed together", async () => {
+test("ratings give back the planted gap, and the two studies are analysed together", { tags: ["slow"] }, async () => {
   await elicit("stated", "--repeats", "5", "--framing", "algorithm", "--seed", "1");
   const { id } = await upload("stated", "trust");
   const fit = await api.submit({ dataset: id, model: "trust-gap", seed: 1 });

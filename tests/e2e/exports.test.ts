@@ -96,7 +96,7 @@ test.for(
       model: { formula: "humanRating ~ algorithmRating + (1 | task)", family: "gaussian" },
     }),
   }),
-)("the command in an archive repeats the draws, with %s", async ([, requestOf]) => {
+)("the command in an archive repeats the draws, with %s", { tags: ["slow"] }, async ([, requestOf]) => {
   const id = await finished(await requestOf());
   const cwd = mkdtempSync(join(folder, "archive-"));
   for (const [name, bytes] of Object.entries(unzipSync(await bytesOf(`fits/${id}/archive.zip`))))

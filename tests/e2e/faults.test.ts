@@ -1,5 +1,5 @@
 // Kills each kind of process at random moments, and compares every fit with an undisturbed one.
-// The long version: FAULT_FITS=50 npm test -- tests/e2e/faults. FAULT_SEED picks other moments.
+// The long version: FAULT_FITS=50 npm run test:all -- tests/e2e/faults. FAULT_SEED picks other moments.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
@@ -8,7 +8,7 @@ import { Random } from "../../src/math/random.ts";
 import { freePort, startRedis } from "../support/redis.ts";
 import { fixturePath } from "../support/reference.ts";
 import { clientFor, forThisTest, startServiceProcess, startWorkerProcess } from "../support/service.ts";
-import { modes, temporaryFolder } from "../support/storage.ts";
+import { temporaryFolder } from "../support/storage.ts";
 
 const small = readFileSync(fixturePath("small.csv"));
 const FITS = Number(process.env.FAULT_FITS ?? 6);
@@ -48,61 +48,59 @@ async function digestOf(client, id) {
     .digest("hex");
 }
 
-test.each(modes)(
-  `in %s mode, ${FITS} fits outlast kill -9 and keep their draws`,
-  { timeout: 30_000 * FITS },
-  async (mode) => {
-    const redis = mode === "redis" ? await forThisTest(startRedis()) : undefined;
-    const PORT = String(await freePort());
-    const settings = {
-      PORT,
-      BETARHO_THREADS: "1",
-      BETARHO_DATA_DIR: temporaryFolder(),
-      ...(redis && { REDIS_URL: redis.url, BETARHO_WORKERS: "0" }),
+async function outlastKills(mode) {
+  const redis = mode === "redis" ? await forThisTest(startRedis()) : undefined;
+  const PORT = String(await freePort());
+  const settings = {
+    PORT,
+    BETARHO_THREADS: "1",
+    BETARHO_DATA_DIR: temporaryFolder(),
+    ...(redis && { REDIS_URL: redis.url, BETARHO_WORKERS: "0" }),
+  };
+  const logs: Record<string, string>[][] = [];
+  async function killable(start) {
+    const begin = async () => {
+      const started: { stop: (signal) => unknown; logs: Record<string, string>[] } = await forThisTest(start(settings));
+      logs.push(started.logs);
+      return started;
     };
-    const logs: Record<string, string>[][] = [];
-    async function killable(start) {
-      const begin = async () => {
-        const started: { stop: (signal) => unknown; logs: Record<string, string>[] } = await forThisTest(
-          start(settings),
-        );
-        logs.push(started.logs);
-        return started;
-      };
-      let running = await begin();
-      return async () => {
-        await running.stop("SIGKILL");
-        running = await begin();
-      };
-    }
-    const victims = await Promise.all([startServiceProcess, ...(redis ? [startWorkerProcess] : [])].map(killable));
-    if (redis) victims.push(() => redis.halt().then(() => redis.revive()));
-    const client = clientFor(`http://127.0.0.1:${PORT}`);
+    let running = await begin();
+    return async () => {
+      await running.stop("SIGKILL");
+      running = await begin();
+    };
+  }
+  const victims = await Promise.all([startServiceProcess, ...(redis ? [startWorkerProcess] : [])].map(killable));
+  if (redis) victims.push(() => redis.halt().then(() => redis.revive()));
+  const client = clientFor(`http://127.0.0.1:${PORT}`);
 
-    const [expected, durations]: [string[], number[]] = [[], []];
-    for (let pair = 0; pair < PAIRS; pair++) {
-      const began = performance.now();
-      const ids = await submitPair(client, `calm ${pair}`, pair);
-      await client.poll(ids[1]);
-      durations.push(performance.now() - began);
-      for (const id of ids) expected.push(await digestOf(client, id));
-    }
-    expect(new Set(expected).size).toBe(FITS);
+  const [expected, durations]: [string[], number[]] = [[], []];
+  for (let pair = 0; pair < PAIRS; pair++) {
+    const began = performance.now();
+    const ids = await submitPair(client, `calm ${pair}`, pair);
+    await client.poll(ids[1]);
+    durations.push(performance.now() - began);
+    for (const id of ids) expected.push(await digestOf(client, id));
+  }
+  expect(new Set(expected).size).toBe(FITS);
 
-    const random = new Random(SEED);
-    const ids: string[] = [];
-    for (let pair = 0; pair < PAIRS; pair++) {
-      // Squared, so that the brief moments of uploading and submitting get their share.
-      const killing = delay(random.uniform() ** 2 * Math.min(...durations)).then(victims[pair % victims.length]);
-      ids.push(...(await Promise.all([submitPair(client, `rough ${pair}`, pair), killing]))[0]);
-    }
-    await expect.poll(async () => (await client.send("GET", "/readyz")).status, { timeout: 60_000 }).toBe(200);
-    const found: string[] = [];
-    for (const id of ids) found.push(await digestOf(client, id));
-    expect(found).toEqual(expected);
-    expect((await client.get("/v1/fits?limit=1000")).items).toHaveLength(2 * FITS);
-    expect((await client.get("/v1/datasets?limit=1000")).items).toHaveLength(2 * PAIRS);
-    const reruns = logs.flat().filter(({ attempt }) => Number(attempt) > 1).length;
-    if (process.env.FAULT_FITS) console.log(`${mode}: ${PAIRS} kills, ${reruns} fits run again`);
-  },
-);
+  const random = new Random(SEED);
+  const ids: string[] = [];
+  for (let pair = 0; pair < PAIRS; pair++) {
+    // Squared, so that the brief moments of uploading and submitting get their share.
+    const killing = delay(random.uniform() ** 2 * Math.min(...durations)).then(victims[pair % victims.length]);
+    ids.push(...(await Promise.all([submitPair(client, `rough ${pair}`, pair), killing]))[0]);
+  }
+  await expect.poll(async () => (await client.send("GET", "/readyz")).status, { timeout: 60_000 }).toBe(200);
+  const found: string[] = [];
+  for (const id of ids) found.push(await digestOf(client, id));
+  expect(found).toEqual(expected);
+  expect((await client.get("/v1/fits?limit=1000")).items).toHaveLength(2 * FITS);
+  expect((await client.get("/v1/datasets?limit=1000")).items).toHaveLength(2 * PAIRS);
+  const reruns = logs.flat().filter(({ attempt }) => Number(attempt) > 1).length;
+  if (process.env.FAULT_FITS) console.log(`${mode}: ${PAIRS} kills, ${reruns} fits run again`);
+}
+
+const [title, timeout] = [`${FITS} fits outlast kill -9 and keep their draws`, 30_000 * FITS];
+test(`in redis mode, ${title}`, { timeout }, () => outlastKills("redis"));
+test(`in local mode, ${title}`, { timeout, tags: ["slow"] }, () => outlastKills("local"));

@@ -42,26 +42,30 @@ describe.each(modes)("%s", (mode) => {
     dataset = await api.upload(small);
   });
 
-  test("fits of the same trials are compared, others are refused, and trial values download", async () => {
-    const second = { dataset, where: { phase: 2 }, method: { name: "advi" }, seed: 1 };
-    const ids = [
-      await api.submit({ ...second, model: "beta" }),
-      await api.submit({ ...second, model: { learner: "kalman", free: ["beta", "rho"] } }),
-      await api.submit({ dataset, model: { learner: "kalman", free: [] }, fixed: { beta: 1 } }),
-    ];
-    const results = await Promise.all(ids.map((id) => api.results(id)));
-    for (const { summary } of results) expect(summarySchema.parse(summary)).toEqual(summary);
-    const { body } = await api.send("POST", "/v1/comparisons", { fits: ids.slice(0, 2) });
-    expect(body.rows.map((row) => row.fit)).toEqual([ids[1], ids[0]]);
-    expect(body.rows[1].elpdDiff).toBeCloseTo(results[0].loo.trial.elpd - results[1].loo.trial.elpd, 8);
-    expect(await api.send("POST", "/v1/comparisons", { fits: ids })).toMatchObject({
-      status: 422,
-      body: { code: "different_trials" },
-    });
-    const lines = (await api.get(`/v1/fits/${ids[1]}/trials.csv`)).trim().split("\n");
-    expect(lines).toHaveLength(5041);
-    expect(lines[0]).toContain("value,uncertainty,predictionError,choiceProbability,elpd");
-  });
+  test(
+    "fits of the same trials are compared, others are refused, and trial values download",
+    { tags: mode === "local" ? ["slow"] : [] },
+    async () => {
+      const second = { dataset, where: { phase: 2 }, method: { name: "advi" }, seed: 1 };
+      const ids = [
+        await api.submit({ ...second, model: "beta" }),
+        await api.submit({ ...second, model: { learner: "kalman", free: ["beta", "rho"] } }),
+        await api.submit({ dataset, model: { learner: "kalman", free: [] }, fixed: { beta: 1 } }),
+      ];
+      const results = await Promise.all(ids.map((id) => api.results(id)));
+      for (const { summary } of results) expect(summarySchema.parse(summary)).toEqual(summary);
+      const { body } = await api.send("POST", "/v1/comparisons", { fits: ids.slice(0, 2) });
+      expect(body.rows.map((row) => row.fit)).toEqual([ids[1], ids[0]]);
+      expect(body.rows[1].elpdDiff).toBeCloseTo(results[0].loo.trial.elpd - results[1].loo.trial.elpd, 8);
+      expect(await api.send("POST", "/v1/comparisons", { fits: ids })).toMatchObject({
+        status: 422,
+        body: { code: "different_trials" },
+      });
+      const lines = (await api.get(`/v1/fits/${ids[1]}/trials.csv`)).trim().split("\n");
+      expect(lines).toHaveLength(5041);
+      expect(lines[0]).toContain("value,uncertainty,predictionError,choiceProbability,elpd");
+    },
+  );
 
   test("beta agrees with the reference, and names the backend that the worker logged", async () => {
     const { fit, summary, loo } = await api.results(await api.submit({ dataset, ...beta }));

@@ -77,7 +77,7 @@ test("a refused file is mended through its mapping, and fits are cancelled and c
   expect(mishaps).toEqual([]);
 });
 
-test("with keys, the page asks for one, and then fits, reports and downloads", async () => {
+test("with keys, the page asks for one, and then fits, reports and downloads", { tags: ["slow"] }, async () => {
   const key = "page+key/0123456789=";
   const { page, mishaps } = await start({ BETARHO_API_KEYS: `lab:${key}` });
   for (const [typed, answer] of [

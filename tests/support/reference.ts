@@ -5,8 +5,6 @@ import { expect } from "vitest";
 export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
 export const sharedPath = (relative) => fileURLToPath(new URL(`../../../shared/${relative}`, import.meta.url));
 export const hasShared = existsSync(sharedPath("reference"));
-/** Fits of whole studies take two minutes, which CI does not have. */
-export const runsWholeStudies = hasShared && process.env.WHOLE_STUDIES === "true";
 
 /** A posterior computed with no code in common with this project, by fixtures/reference/posteriors.py. */
 export function readReference(name) {

@@ -65,7 +65,7 @@ test("an effect within participants and a test-retest correlation are recovered"
   ]);
 });
 
-test("a correlation between parameters is recovered", async () => {
+test("a correlation between parameters is recovered", { tags: ["slow"] }, async () => {
   const shared = Array.from({ length: 60 }, () => random.normal());
   const values = {
     beta: shared.map((each) => Math.exp(0.5 + 0.5 * each)),

@@ -131,65 +131,61 @@ test(
   },
 );
 
-test.each([5, 50])(
-  "a one-way gaussian model of %i people gives the posterior and LOO of quadrature",
-  async (people) => {
-    const rows = crossedRows(people, 4);
-    const options = { model: gaussian("y ~ 1 + (1 | participant)"), method: { draws: 2500 }, seed: 1 };
-    const { summary, loo, request } = await fit(await readRows(rows, { kind: "table" }), options);
-    const { intercept, effects, residual } = request.priors as never as Record<
-      string,
-      Record<string, { scale: number }>
-    >;
-    const groups = Array.from({ length: people }, (_, person) =>
-      rows.slice(4 * person, 4 * person + 4).map((row) => row.y),
+async function expectQuadrature(people) {
+  const rows = crossedRows(people, 4);
+  const options = { model: gaussian("y ~ 1 + (1 | participant)"), method: { draws: 2500 }, seed: 1 };
+  const { summary, loo, request } = await fit(await readRows(rows, { kind: "table" }), options);
+  const { intercept, effects, residual } = request.priors as never as Record<string, Record<string, { scale: number }>>;
+  const groups = Array.from({ length: people }, (_, person) =>
+    rows.slice(4 * person, 4 * person + 4).map((row) => row.y),
+  );
+  const logMarginal = (values, [mu, tau, sigma]) => {
+    const [n, centre] = [values.length, sum(values) / values.length];
+    const spread = sigma ** 2 + n * tau ** 2;
+    return (
+      -(
+        n * Math.log(2 * Math.PI) +
+        (n - 1) * Math.log(sigma ** 2) +
+        Math.log(spread) +
+        sum(values.map((y) => (y - centre) ** 2)) / sigma ** 2 +
+        (n * (centre - mu) ** 2) / spread
+      ) / 2
     );
-    const logMarginal = (values, [mu, tau, sigma]) => {
-      const [n, centre] = [values.length, sum(values) / values.length];
-      const spread = sigma ** 2 + n * tau ** 2;
-      return (
-        -(
-          n * Math.log(2 * Math.PI) +
-          (n - 1) * Math.log(sigma ** 2) +
-          Math.log(spread) +
-          sum(values.map((y) => (y - centre) ** 2)) / sigma ** 2 +
-          (n * (centre - mu) ** 2) / spread
-        ) / 2
-      );
-    };
-    const axis = (low, high) => Array.from({ length: 36 }, (_, at) => low + ((at + 0.5) * (high - low)) / 36);
-    const [mus, taus, sigmas] = summary.population.map(({ mean, sd }, at) =>
-      axis(at ? Math.max(0, mean - 5 * sd) : mean - 7 * sd, mean + 7 * sd),
-    );
-    const grid = mus.flatMap((mu) => taus.flatMap((tau) => sigmas.map((sigma) => [mu, tau, sigma])));
-    const scales = [intercept.mean.scale, effects.sd.scale, residual.sd.scale];
-    const logPosterior = grid.map(
-      (point) =>
-        sum(groups.map((values) => logMarginal(values, point))) -
-        sum(point.map((each, at) => (each / scales[at]) ** 2)) / 2,
-    );
-    const total = logSumExp(logPosterior);
-    summary.population.forEach((row, at) => {
-      const exact = sum(grid.map((point, node) => point[at] * Math.exp(logPosterior[node] - total)));
-      expect(Math.abs(row.mean - exact) / row.sd).toBeLessThan(0.06);
-    });
-    const heldOut = (values, rest) =>
-      total -
-      logSumExp(
-        grid.map(
-          (point, node) =>
-            logPosterior[node] - logMarginal(values, point) + (rest.length > 0 ? logMarginal(rest, point) : 0),
-        ),
-      );
-    expect(Math.abs(loo.participant.elpd - sum(groups.map((values) => heldOut(values, []))))).toBeLessThan(0.4);
-    expect(
-      Math.abs(
-        loo.trial.elpd -
-          sum(groups.flatMap((values) => values.map((_, at) => heldOut(values, values.toSpliced(at, 1))))),
+  };
+  const axis = (low, high) => Array.from({ length: 36 }, (_, at) => low + ((at + 0.5) * (high - low)) / 36);
+  const [mus, taus, sigmas] = summary.population.map(({ mean, sd }, at) =>
+    axis(at ? Math.max(0, mean - 5 * sd) : mean - 7 * sd, mean + 7 * sd),
+  );
+  const grid = mus.flatMap((mu) => taus.flatMap((tau) => sigmas.map((sigma) => [mu, tau, sigma])));
+  const scales = [intercept.mean.scale, effects.sd.scale, residual.sd.scale];
+  const logPosterior = grid.map(
+    (point) =>
+      sum(groups.map((values) => logMarginal(values, point))) -
+      sum(point.map((each, at) => (each / scales[at]) ** 2)) / 2,
+  );
+  const total = logSumExp(logPosterior);
+  summary.population.forEach((row, at) => {
+    const exact = sum(grid.map((point, node) => point[at] * Math.exp(logPosterior[node] - total)));
+    expect(Math.abs(row.mean - exact) / row.sd).toBeLessThan(0.06);
+  });
+  const heldOut = (values, rest) =>
+    total -
+    logSumExp(
+      grid.map(
+        (point, node) =>
+          logPosterior[node] - logMarginal(values, point) + (rest.length > 0 ? logMarginal(rest, point) : 0),
       ),
-    ).toBeLessThan(1);
-  },
-);
+    );
+  expect(Math.abs(loo.participant.elpd - sum(groups.map((values) => heldOut(values, []))))).toBeLessThan(0.4);
+  expect(
+    Math.abs(
+      loo.trial.elpd - sum(groups.flatMap((values) => values.map((_, at) => heldOut(values, values.toSpliced(at, 1))))),
+    ),
+  ).toBeLessThan(1);
+}
+
+test("a one-way gaussian model gives the posterior and LOO of quadrature", () => expectQuadrature(5));
+test("so does one of 50 people, who are sampled apart", { tags: ["slow"] }, () => expectQuadrature(50));
 
 describe("presets", () => {
   const random = new Random(4);

@@ -52,31 +52,27 @@ describe.each(modes)("in %s mode", (mode) => {
     expect(left).toEqual([]);
   });
 
-  test(
-    "a fit passes a running study, and events follow jobs to their end",
-    { tags: mode === "local" ? ["slow"] : [] },
-    async () => {
-      const service = await serve({ BETARHO_WORKERS: "1" }, mode);
-      const dataset = await service.upload(small);
-      const study = (await service.send("POST", "/v1/studies", { dataset, method: endlessMethod })).body;
-      await service.poll(study.fits[0], isSampling);
-      const follow = (path, headers = {}) => fetch(`${service.url}/v1/${path}/events`, { headers });
-      const [ofStudy, ofPart] = [await follow(`studies/${study.id}`), await follow(`fits/${study.fits[0]}`)];
+  test("a fit passes a running study, and events follow jobs to their end", { tags: ["slow"] }, async () => {
+    const service = await serve({ BETARHO_WORKERS: "1" }, mode);
+    const dataset = await service.upload(small);
+    const study = (await service.send("POST", "/v1/studies", { dataset, method: endlessMethod })).body;
+    await service.poll(study.fits[0], isSampling);
+    const follow = (path, headers = {}) => fetch(`${service.url}/v1/${path}/events`, { headers });
+    const [ofStudy, ofPart] = [await follow(`studies/${study.id}`), await follow(`fits/${study.fits[0]}`)];
 
-      const id = await service.submit({ dataset, model: "beta" });
-      const stream = await follow(`fits/${id}`);
-      expect(stream.headers.get("content-type")).toBe("text/event-stream");
-      const events = [...(await stream.text()).matchAll(/^data: (.*)$/gm)].map(([, data]) => JSON.parse(data));
-      expect(events.at(-1)).toMatchObject({ id, status: "succeeded", progress: { fraction: 1 } });
-      expect((await follow(`fits/${id}`, { "last-event-id": "end" })).status).toBe(204);
-      expect((await service.get(`/v1/studies/${study.id}`)).status).toBe("running");
+    const id = await service.submit({ dataset, model: "beta" });
+    const stream = await follow(`fits/${id}`);
+    expect(stream.headers.get("content-type")).toBe("text/event-stream");
+    const events = [...(await stream.text()).matchAll(/^data: (.*)$/gm)].map(([, data]) => JSON.parse(data));
+    expect(events.at(-1)).toMatchObject({ id, status: "succeeded", progress: { fraction: 1 } });
+    expect((await follow(`fits/${id}`, { "last-event-id": "end" })).status).toBe(204);
+    expect((await service.get(`/v1/studies/${study.id}`)).status).toBe("running");
 
-      await service.send("DELETE", `/v1/fits/${study.fits[0]}`);
-      expect(await ofPart.text()).toMatch(/"running"[^]*event: problem\ndata: .*fit_not_found/);
-      expect(await ofStudy.text()).toMatch(/id: end\ndata: .*"failed".*earlier_fit_deleted/);
-      const open = await follow(`fits/${study.fits.at(-1)}`);
-      await service.close();
-      expect(await open.text()).toMatch(/^data: /);
-    },
-  );
+    await service.send("DELETE", `/v1/fits/${study.fits[0]}`);
+    expect(await ofPart.text()).toMatch(/"running"[^]*event: problem\ndata: .*fit_not_found/);
+    expect(await ofStudy.text()).toMatch(/id: end\ndata: .*"failed".*earlier_fit_deleted/);
+    const open = await follow(`fits/${study.fits.at(-1)}`);
+    await service.close();
+    expect(await open.text()).toMatch(/^data: /);
+  });
 });

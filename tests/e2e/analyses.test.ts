@@ -98,7 +98,7 @@ test(
   },
 );
 
-test("a recovery gives back parameters, and tells two models apart", async () => {
+test("a recovery gives back parameters, and tells two models apart", { tags: ["slow"] }, async () => {
   const beta = { mean: 0.7, sd: 0.6 };
   const models = [
     { model: "beta", population: { beta } },

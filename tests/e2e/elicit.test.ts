@@ -113,7 +113,7 @@ test("ratings give back the planted gap, and the two studies are analysed togeth
   );
 });
 
-test("a model that plays the bandit gives back its beta and rho", async () => {
+test("a model that plays the bandit gives back its beta and rho", { tags: ["slow"] }, async () => {
   await elicit("bandit", "--blocks", "6", "--trials", "20", "--task", "arms=3", "--seed", "1");
   const { id } = await upload("bandit", "bandit");
   expect((await api.send("POST", `/v1/datasets/${id}/advice-check`, { adviser: { phi: 1.4 } })).body.mismatches).toBe(

@@ -82,14 +82,18 @@ describe.each(modes)("%s", (mode) => {
     expectAgreement(summary, loo, readReference("small-rho"));
   });
 
-  test.skipIf(!hasShared)("beta agrees with the reference on Gershman's (2018) human data", async () => {
-    const human = await api.upload(readFileSync(sharedPath("real/gershman2018/data2.csv")));
-    const task = { priorMean: 0, priorSd: 10, noiseSd: 1 };
-    const { summary, loo } = await api.results(
-      await api.submit({ dataset: human, model: "beta", task, method, seed: 3 }),
-    );
-    expectAgreement(summary, loo, readReference("gershman-beta"));
-  });
+  test.skipIf(!hasShared)(
+    "beta agrees with the reference on Gershman's (2018) human data",
+    { tags: mode === "local" ? ["slow"] : [] },
+    async () => {
+      const human = await api.upload(readFileSync(sharedPath("real/gershman2018/data2.csv")));
+      const task = { priorMean: 0, priorSd: 10, noiseSd: 1 };
+      const { summary, loo } = await api.results(
+        await api.submit({ dataset: human, model: "beta", task, method, seed: 3 }),
+      );
+      expectAgreement(summary, loo, readReference("gershman-beta"));
+    },
+  );
 
   test("while a fit runs the API answers; then fromFit waits for a queued fit and takes its means", async () => {
     const long = await api.submit({ dataset, ...beta, method: endlessMethod });

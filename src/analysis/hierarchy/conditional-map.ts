@@ -11,7 +11,6 @@ export interface PopulationGradient {
 /** The map from scores to effects, with its derivatives in reverse. The Cholesky step follows Murray (2016). */
 export class ConditionalMap extends Conditional {
   private readonly saved: Float64Array;
-  private readonly isDiagonal: boolean;
   private readonly byShifted: Float64Array;
   private readonly byPull: Float64Array;
   private readonly byPrecision: Float64Array;
@@ -20,7 +19,6 @@ export class ConditionalMap extends Conditional {
   constructor(terms: ConditionalTerms) {
     super(terms);
     this.saved = new Float64Array((terms.linear.length / (this.size || 1)) * this.state.length);
-    this.isDiagonal = terms.isDiagonal;
     this.byShifted = new Float64Array(this.size);
     this.byPull = new Float64Array(this.size);
     this.byPrecision = new Float64Array(this.size * this.size);
@@ -57,7 +55,7 @@ export class ConditionalMap extends Conditional {
     const byPrecision = this.reversePrecision();
     const byFactor = population.factor;
     for (let i = 0; i < size; i++) {
-      for (let j = this.isDiagonal ? i : 0; j <= i; j++) {
+      for (let j = Math.max(0, i - this.band); j <= i; j++) {
         let sum = byEffects[i] * standardised[j] + pull[i] * byPull[j];
         for (let k = 0; k < size; k++) sum += weighted[i * size + k] * byPrecision[k * size + j];
         byFactor[i * size + j] += sum;

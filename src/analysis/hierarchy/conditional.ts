@@ -17,8 +17,8 @@ export interface ConditionalTerms {
   /** The numbers of a participant's effects, and of the coefficients. */
   size: number;
   coefficients: number;
-  /** Whether the effects are uncorrelated in the population. */
-  isDiagonal: boolean;
+  /** How far below its diagonal the population's Cholesky factor can be other than 0. */
+  band: number;
   /** Indexed [participant][effect][effect], [participant][effect] and [participant][effect][coefficient]. */
   information: Float64Array;
   linear: Float64Array;
@@ -47,7 +47,7 @@ export function conditionalTerms(design: Design, quadratics: Quadratics): Condit
       });
     }
   }
-  return { size, coefficients: count, isDiagonal: design.correlated.length === 0, information, linear, coupling };
+  return { size, coefficients: count, band: design.correlated.length === 0 ? 0 : size, information, linear, coupling };
 }
 
 /**
@@ -71,6 +71,7 @@ export class Conditional {
   readonly coupling: Float64Array;
 
   protected readonly size: number;
+  protected readonly band: number;
   protected readonly coefficientCount: number;
   /** Holds v, R⁻¹ and the arrays below, but for L and R, so that they can be saved together. */
   protected readonly state: Float64Array;
@@ -86,6 +87,7 @@ export class Conditional {
 
   constructor(terms: ConditionalTerms) {
     const size = (this.size = terms.size);
+    this.band = terms.band;
     this.coefficientCount = terms.coefficients;
     this.state = new Float64Array(4 * size + 2 * size * size);
     let used = 0;
@@ -104,7 +106,7 @@ export class Conditional {
 
   /** Turns to one participant in one population. `factor` is L. */
   select(participant: number, coefficients: Float64Array, factor: Float64Array): void {
-    const { size, coefficientCount: count, information, coupling, pull, weighted, root, inverseRoot } = this;
+    const { size, band, coefficientCount: count, information, coupling, pull, weighted, root, inverseRoot } = this;
     this.participant = participant;
     this.factor = factor;
     for (let i = 0, row = participant * size; i < size; i++, row++) {
@@ -113,14 +115,16 @@ export class Conditional {
       pull[i] = sum;
       for (let j = 0; j < size; j++) {
         sum = 0;
-        for (let k = j; k < size; k++) sum += information[row * size + k] * factor[k * size + j];
+        for (let k = j, end = Math.min(size, j + band + 1); k < end; k++)
+          sum += information[row * size + k] * factor[k * size + j];
         weighted[i * size + j] = sum;
       }
     }
     for (let i = 0; i < size; i++) {
       for (let j = 0; j <= i; j++) {
         let sum = i === j ? 1 : 0;
-        for (let k = i; k < size; k++) sum += factor[k * size + i] * weighted[k * size + j];
+        for (let k = i, end = Math.min(size, i + band + 1); k < end; k++)
+          sum += factor[k * size + i] * weighted[k * size + j];
         root[i * size + j] = sum;
       }
     }

@@ -65,11 +65,11 @@ export function fillJointFactor(
   return factorOut;
 }
 
-export function emptyTerms(members: number, size: number, coefficients: number): ConditionalTerms {
+export function emptyTerms(members: number, size: number, coefficients: number, band = size): ConditionalTerms {
   const [information, linear, coupling] = [size, 1, coefficients].map(
     (each) => new Float64Array(members * size * each),
   );
-  return { size, coefficients, isDiagonal: false, information, linear, coupling };
+  return { size, coefficients, band, information, linear, coupling };
 }
 
 /** The quadratic that matches the log-likelihood at some effects. */
@@ -82,7 +82,9 @@ function expand(
   const { width, indexes, weights, offsets } = regression;
   const count = tiers.joint.length;
   const { start = 0, size = 0, levels = [] } = tiers.apart ?? {};
-  const [joint, apart] = [emptyTerms(1, count, 0), emptyTerms(levels.length, size, count)];
+  // The joint factor has one block on its diagonal for each level.
+  const band = Math.max(0, ...regression.groupings.map((each) => each.size - 1));
+  const [joint, apart] = [emptyTerms(1, count, 0, band), emptyTerms(levels.length, size, count)];
   const placeOf = new Int32Array(regression.effects).fill(-1);
   tiers.joint.forEach((index, place) => (placeOf[index] = place));
   for (let cell = 0; cell < offsets.length; cell++) {

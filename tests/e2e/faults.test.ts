@@ -14,6 +14,8 @@ const small = readFileSync(fixturePath("small.csv"));
 const FITS = Number(process.env.FAULT_FITS ?? 6);
 const SEED = Number(process.env.FAULT_SEED ?? 1);
 const PAIRS = FITS / 2;
+/** A job whose worker dies five times is meant to fail, so the queue drains after so many kills of each process. */
+const KILLS_IN_A_ROW = 4;
 
 /** As a careful script does: tries again, with the same key, until it gets an answer that is no 5xx. */
 async function insist(client, key, path, body, type?) {
@@ -86,14 +88,18 @@ async function outlastKills(mode) {
 
   const random = new Random(SEED);
   const ids: string[] = [];
+  const found: string[] = [];
+  async function drain() {
+    await expect.poll(async () => (await client.send("GET", "/readyz")).status, { timeout: 60_000 }).toBe(200);
+    for (const id of ids.slice(found.length)) found.push(await digestOf(client, id));
+  }
   for (let pair = 0; pair < PAIRS; pair++) {
     // Squared, so that the brief moments of uploading and submitting get their share.
     const killing = delay(random.uniform() ** 2 * Math.min(...durations)).then(victims[pair % victims.length]);
     ids.push(...(await Promise.all([submitPair(client, `rough ${pair}`, pair), killing]))[0]);
+    if ((pair + 1) % (KILLS_IN_A_ROW * victims.length) === 0) await drain();
   }
-  await expect.poll(async () => (await client.send("GET", "/readyz")).status, { timeout: 60_000 }).toBe(200);
-  const found: string[] = [];
-  for (const id of ids) found.push(await digestOf(client, id));
+  await drain();
   expect(found).toEqual(expected);
   expect((await client.get("/v1/fits?limit=1000")).items).toHaveLength(2 * FITS);
   expect((await client.get("/v1/datasets?limit=1000")).items).toHaveLength(2 * PAIRS);

@@ -10,11 +10,15 @@ import {
   requireFirefox,
   requirePdfReader,
   requireRedis,
+  requireSeaweed,
+  requireValkey,
 } from "./setup/test-programs.js";
 
 const inCi = process.env.CI === "true";
 await setUp({ retryAddon: inCi, requireAddon: inCi, rebuild: true });
 requireRedis();
+requireValkey();
+requireSeaweed();
 requireChromium();
 requireFirefox();
 requirePdfReader();

@@ -3,6 +3,8 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { explainIssues } from "./explain-issues.ts";
 import { InputError } from "./notices.ts";
+import { redisUrlSchema } from "./queue/redis-url.ts";
+import { blobUrlSchema } from "./store/blob-url.ts";
 import { ownerNamed } from "./store/ids.ts";
 
 const CHAINS_PER_FIT = 4;
@@ -36,7 +38,8 @@ const keysSchema = list
 const environmentSchema = z.object({
   HOST: z.string().default("127.0.0.1"),
   PORT: wholeNumber(0, 65_535).default(3000),
-  REDIS_URL: z.url({ protocol: /^rediss?$/, error: "give a URL such as redis://127.0.0.1:6379" }).optional(),
+  REDIS_URL: redisUrlSchema.optional(),
+  BETARHO_BLOB_URL: blobUrlSchema.optional(),
   BETARHO_DATA_DIR: z.string().default("betarho-data"),
   BETARHO_WORKERS: wholeNumber(0, 1024).optional(),
   BETARHO_THREADS: wholeNumber(1, 1024).optional(),
@@ -59,6 +62,7 @@ const settingsSchema = environmentSchema.transform(
     port: data.PORT,
     /** Without it, the queue is local and the store is `dataFolder`. */
     redisUrl: data.REDIS_URL,
+    blobUrl: data.BETARHO_BLOB_URL,
     dataFolder: resolve(data.BETARHO_DATA_DIR),
     /** How many jobs of each lane this process runs at once. They share that lane's threads. */
     workers: data.BETARHO_WORKERS ?? defaultWorkers(threads),

@@ -29,6 +29,18 @@ export function requireRedis() {
   );
 }
 
+/** Gives the path of a program that comes from PATH, else from conda-forge; or exits. */
+function requireFromConda(name, cacheName, condaPackage, versionFlag) {
+  if (run(name, [versionFlag], { stdio: "ignore" })) return name;
+  const prefix = condaPrefix(cacheName, [condaPackage]);
+  if (prefix) return join(prefix, "bin", name);
+  return fail(`the tests need ${name} on PATH. Install it, or micromamba, and try again.`);
+}
+
+export const requireValkey = () => requireFromConda("valkey-server", "valkey", "valkey-server", "--version");
+/** SeaweedFS, a real S3-compatible store. */
+export const requireSeaweed = () => requireFromConda("weed", "seaweedfs", "seaweedfs", "version");
+
 export function requireCurl() {
   if (!isOnPath("curl")) installFromDebian("curl");
   if (!isOnPath("curl")) fail("the tests need curl on PATH. Install it (`sudo apt-get install curl`), and try again.");

@@ -1,10 +1,7 @@
 // Opens a store and a queue that belong together.
-import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { InputError } from "../notices.ts";
 import { unusableFolder } from "../store/folder-lock.ts";
 import { openLocalStore } from "../store/local-store.ts";
-import { createRedisStore } from "../store/redis-store.ts";
 import type { Store } from "../store/store.ts";
 import { createLocalQueue } from "./local-queue.ts";
 import { lanes, type Queues } from "./queue.ts";
@@ -17,8 +14,6 @@ export interface Storage {
   close: () => Promise<void>;
 }
 
-const RECONNECT_INTERVAL_MS = 250;
-
 async function closeAll(queues: Queues): Promise<void> {
   await Promise.all(lanes.map((lane) => queues[lane].close()));
 }
@@ -29,66 +24,23 @@ export async function openLocalStorage(folder: string): Promise<Storage> {
   return { store, queues, isAvailable: () => true, close: () => closeAll(queues) };
 }
 
-async function connect(url: string, log: Logger, socketTimeout?: number): Promise<Redis> {
-  const { Redis } = await import("ioredis");
-  // During an outage commands fail at once, while the connection keeps trying to come back.
-  const redis = new Redis(url, {
-    lazyConnect: true,
-    socketTimeout,
-    enableOfflineQueue: false,
-    maxRetriesPerRequest: 0,
-    retryStrategy: () => RECONNECT_INTERVAL_MS,
-  });
-  let lastError: (Error & { code?: string }) | undefined;
-  redis.on("error", (error) => (lastError = error));
-  // A database number that does not exist only raises an error event, and would leave us in database 0.
-  await redis.connect().catch((error: Error) => (lastError ??= error));
-  if (lastError) {
-    redis.disconnect();
-    // The URL itself may hold a password.
-    const cause = `Cannot use Redis at ${new URL(url).host}: ${lastError.message || lastError.code}`;
-    throw new InputError("redis_unreachable", `${cause}. Start it, or correct REDIS_URL.`);
-  }
-  const awaitOutage = (): Redis =>
-    redis.once("reconnecting", () => {
-      log.warn("Lost the connection to Redis; trying again until it is back");
-      redis.once("ready", () => {
-        log.info("Redis is back");
-        awaitOutage();
-      });
-    });
-  return awaitOutage();
-}
-
-/** Reads INFO, since hosted services often forbid CONFIG. */
-async function warnOfDataLoss(redis: Redis, log: Logger): Promise<void> {
-  const info = await redis.info();
-  const policy = /^maxmemory_policy:(\S+)/m.exec(info)?.[1];
-  if (policy !== "noeviction") {
-    log.warn(`Redis may evict datasets and fits (maxmemory-policy is ${policy}). Set it to noeviction`);
-  }
-  if (!/^aof_enabled:1/m.test(info)) {
-    log.warn("Redis does not persist each write, and loses datasets and fits if it is killed. Set appendonly yes");
-  }
-}
-
 /** With `replyTimeout`, a Redis that is silent for so many milliseconds counts as out of reach. */
 export async function openRedisStorage(url: string, log: Logger, replyTimeout?: number): Promise<Storage> {
   // BullMQ and ioredis load only here, so that a local service starts without them.
   const { openRedisQueue } = await import("./redis-queue.ts");
-  const redis = await connect(url, log, replyTimeout);
-  await warnOfDataLoss(redis, log);
+  const { openRedis } = await import("./redis-connection.ts");
+  const { redis, store, isAvailable, close } = await openRedis(url, log, replyTimeout);
   const queues = {
     fits: await openRedisQueue("fits", redis, log),
     batches: await openRedisQueue("batches", redis, log),
   };
   return {
-    store: createRedisStore(redis),
+    store,
     queues,
-    isAvailable: () => redis.status === "ready",
+    isAvailable,
     async close() {
       await closeAll(queues);
-      redis.disconnect();
+      close();
     },
   };
 }

@@ -1,3 +1,5 @@
+import type { Notice } from "../notices.ts";
+
 /** Large values kept beside a record, by name. */
 export type Blobs = Record<string, Uint8Array>;
 
@@ -6,6 +8,10 @@ export interface Swap {
   expected: string | undefined;
   record: string;
   blobs?: Blobs;
+  /** For a small change that stops work, which must get through when the store is full. */
+  mayUseReserve?: boolean;
+  /** For progress, which need not wait for a replica. */
+  mayBeLost?: boolean;
 }
 
 /** Keeps records of text, each with its blobs. IDs are those of ids.ts. A write that has resolved is durable. */
@@ -20,6 +26,19 @@ export interface Store {
   remove(id: string): Promise<string | undefined>;
   /** The IDs with a prefix, newest first, from just after the ID `cursor`. */
   list(prefix: string, limit: number, cursor?: string): Promise<string[]>;
+  /** Removes blobs that no record names, as a crash can leave. Called often, so it paces itself. */
+  tidy?(): Promise<void>;
+}
+
+/** Redis or the blob store is away for now. A write that ends so may or may not have been made. */
+export class OutageError extends Error {
+  override readonly name = "OutageError";
+  readonly code: string;
+
+  constructor({ code, message }: Notice, cause?: unknown) {
+    super(message, { cause });
+    this.code = code;
+  }
 }
 
 /** Whether a write failed for want of room: on the disk, in Redis's memory, or on Redis's disk. */

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { explainIssues } from "./explain-issues.ts";
 import { InputError } from "./notices.ts";
+import { originsSchema } from "./origins.ts";
 import { redisUrlSchema } from "./queue/redis-url.ts";
 import { blobUrlSchema } from "./store/blob-url.ts";
 import { ownerNamed } from "./store/ids.ts";
@@ -45,12 +46,15 @@ const environmentSchema = z.object({
   BETARHO_THREADS: wholeNumber(1, 1024).optional(),
   BETARHO_BACKEND: z.enum(["auto", "tfjs-node", "tfjs-wasm"]).default("auto"),
   BETARHO_API_KEYS: keysSchema.default([]),
+  BETARHO_EXPERIMENT_KEYS: keysSchema.default([]),
+  BETARHO_CORS_ORIGINS: list.pipe(originsSchema).default([]),
   BETARHO_ALLOW_NO_KEYS: z.stringbool().default(false),
   BETARHO_ALLOWED_HOSTS: list.default([]),
   BETARHO_RATE_LIMIT: wholeNumber(1, 1_000_000).default(1000),
   BETARHO_QUEUE_LIMIT: wholeNumber(1, 1_000_000).default(1000),
   // A timer takes at most 2^31 ms.
   BETARHO_JOB_SECONDS: wholeNumber(1, 2_000_000).default(21_600),
+  BETARHO_REQUEST_SECONDS: wholeNumber(1, 2_000_000).default(300),
   BETARHO_RETENTION_DAYS: z.coerce.number().positive().optional(),
   BETARHO_METRICS_PORT: wholeNumber(0, 65_535).optional(),
   LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
@@ -69,11 +73,15 @@ const settingsSchema = environmentSchema.transform(
     threads,
     backend: data.BETARHO_BACKEND === "auto" ? undefined : data.BETARHO_BACKEND,
     keys: data.BETARHO_API_KEYS,
+    /** For participants' browsers: they may only ask for advice and post logs. */
+    experimentKeys: data.BETARHO_EXPERIMENT_KEYS,
+    corsOrigins: data.BETARHO_CORS_ORIGINS,
     allowNoKeys: data.BETARHO_ALLOW_NO_KEYS,
     allowedHosts: data.BETARHO_ALLOWED_HOSTS.map((host) => host.toLowerCase()),
     requestsPerSecond: data.BETARHO_RATE_LIMIT,
     queueLimit: data.BETARHO_QUEUE_LIMIT,
     jobSeconds: data.BETARHO_JOB_SECONDS,
+    requestSeconds: data.BETARHO_REQUEST_SECONDS,
     retentionDays: data.BETARHO_RETENTION_DAYS,
     metricsPort: data.BETARHO_METRICS_PORT,
     logLevel: data.LOG_LEVEL,

@@ -21,10 +21,8 @@ import { addResultRoutes } from "./results.ts";
 import { addSimulationRoutes } from "./simulations.ts";
 import { addReadAgainRoutes } from "./upload/read-again.ts";
 import { addUploadRoutes } from "./upload/route.ts";
+import { LARGEST_REQUEST, validatorOf } from "./validator.ts";
 import { addWebPage } from "./web-page.ts";
-
-/** Room for a fixed value for each of the most participants a dataset may have. */
-const LARGEST_REQUEST = 10_000_000;
 
 function createServer({ storage, log }: ApiContext): Api {
   function handleError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
@@ -56,11 +54,7 @@ function createServer({ storage, log }: ApiContext): Api {
   api.addContentTypeParser("application/json", { parseAs: "buffer" }, async (_: FastifyRequest, bytes: Buffer) =>
     parseJsonBody(bytes),
   );
-  // The whole ZodError is kept, as explaining a union needs its branches.
-  api.setValidatorCompiler<z.ZodType>(({ schema }) => (input) => {
-    const { data, error } = schema.safeParse(input);
-    return error ? { error } : { value: data };
-  });
+  api.setValidatorCompiler<z.ZodType>(({ schema }) => validatorOf(schema));
   // Responses are not checked at run time: what an earlier release stored must still be served.
   api.setSerializerCompiler(() => (response) => JSON.stringify(response));
   return api;

@@ -14,24 +14,24 @@ export async function freePort() {
   return port;
 }
 
-async function launch(port, folder) {
+async function launch(program, port, folder) {
   const options = ["--bind", "127.0.0.1", "--port", String(port), "--dir", folder, "--save", "", "--appendonly", "yes"];
-  const server = spawn("redis-server", options, { stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(program, options, { stdio: ["ignore", "pipe", "inherit"] });
   let output = "";
   await new Promise((resolve, reject) => {
-    server.on("error", (cause) => reject(new Error("These tests need redis-server on PATH. Install it.", { cause })));
-    server.on("exit", () => reject(new Error(`redis-server did not start:\n${output}`)));
+    server.on("error", (cause) => reject(new Error(`These tests need ${program} on PATH. Install it.`, { cause })));
+    server.on("exit", () => reject(new Error(`${program} did not start:\n${output}`)));
     server.stdout.on("data", (chunk) => (output += chunk).includes("Ready to accept connections") && resolve(null));
   });
   return server;
 }
 
 /** A real Redis of the test's own, on a free loopback port. It is empty, or holds an append-only file. */
-export async function startRedis(dump?) {
+export async function startRedis(dump?, { program = "redis-server" } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "betarho-redis-"));
   if (dump) copyFileSync(dump, join(folder, "appendonly.aof"));
   const port = await freePort();
-  let server = await launch(port, folder);
+  let server = await launch(program, port, folder);
   async function halt() {
     if (server.kill("SIGKILL")) await once(server, "exit");
   }
@@ -49,7 +49,7 @@ export async function startRedis(dump?) {
     /** Kills it, leaving its files for `revive`. */
     halt,
     async revive() {
-      server = await launch(port, folder);
+      server = await launch(program, port, folder);
     },
     async stop() {
       await halt();

@@ -1,6 +1,6 @@
 import { decodeRecord, encodeRecord } from "./format.ts";
 import { isId, newId, prefixOf } from "./ids.ts";
-import type { Blobs, Store } from "./store.ts";
+import type { Blobs, Store, Swap } from "./store.ts";
 
 export interface Page<Item> {
   items: Item[];
@@ -65,6 +65,7 @@ export class Collection<Item extends { id: string }> {
     id: string,
     change: (item: Item) => Partial<Item> | undefined,
     blobs?: Blobs,
+    options?: Pick<Swap, "mayUseReserve" | "mayBeLost">,
   ): Promise<Item | undefined> {
     for (;;) {
       const expected = this.holds(id) ? await this.#store.read(id) : undefined;
@@ -75,7 +76,7 @@ export class Collection<Item extends { id: string }> {
       const item = { ...current, ...changes };
       const record = encodeRecord(item);
       if (record === expected && !blobs) return item;
-      if (await this.#store.swap(id, { expected, record, blobs })) return item;
+      if (await this.#store.swap(id, { expected, record, blobs, ...options })) return item;
     }
   }
 

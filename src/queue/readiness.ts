@@ -1,7 +1,7 @@
 import type { Notice } from "../notices.ts";
 import { encodeRecord } from "../store/format.ts";
 import { idFromText } from "../store/ids.ts";
-import { isStoreFull, STORE_FULL } from "../store/store.ts";
+import { isStoreFull, OutageError, STORE_FULL } from "../store/store.ts";
 import type { Storage } from "./storage.ts";
 
 const PROBE = idFromText("probe", "");
@@ -17,8 +17,10 @@ async function probe({ store, isAvailable }: Storage): Promise<Notice | undefine
   try {
     await store.swap(PROBE, { expected: undefined, record: encodeRecord({}) });
     await store.remove(PROBE);
+    await store.checkBlobs?.();
     return undefined;
   } catch (error) {
+    if (error instanceof OutageError) return { code: error.code, message: error.message };
     if (!isAvailable()) return REDIS_DOWN;
     if (isStoreFull(error)) return STORE_FULL;
     return { code: "storage_unwritable", message: "The service cannot write to its data folder, or to Redis." };

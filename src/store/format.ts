@@ -6,6 +6,8 @@ import type { z } from "zod";
 /** In format 2, a fit may have a written model, and keeps its model's text. Format 1 is read as it stands. */
 const FORMAT = 2;
 const READABLE = [1, FORMAT];
+/** Format 3 only wraps a record whose blobs are on S3: see envelope.ts. The next change of format is 4. */
+export const ENVELOPE_FORMAT = 3;
 const LONGEST_HEADER = 32;
 
 type Encoding = "json" | "cbor";
@@ -21,8 +23,8 @@ export class FormatError extends Error {
 
 function formatError(found?: unknown): FormatError {
   return new FormatError(
-    typeof found === "number" && found > FORMAT
-      ? `This was stored in format ${found}, and this release of betarho reads up to format ${FORMAT}. Upgrade betarho.`
+    typeof found === "number" && found > ENVELOPE_FORMAT
+      ? `This was stored in format ${found}, and this release of betarho reads up to format ${ENVELOPE_FORMAT}. Upgrade betarho.`
       : "This stored item is damaged, or was not written by betarho. Restore it from a backup.",
   );
 }

@@ -1,111 +1,123 @@
 // A store in a folder: PREFIX/ID/record.json, with the blobs beside it. An item exists once its record does,
 // so the record is written last and removed first. One process at a time may use it: see folder-lock.ts.
-import { access, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { access, constants, mkdir, readdir, unlink } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { allFinished } from "./all-finished.ts";
+import {
+  PRIVATE_FOLDER,
+  readIfThere,
+  removePath,
+  syncFolder,
+  unlessMissing,
+  whenFree,
+  writeAtomically,
+} from "./files.ts";
 import { isId, prefixOf } from "./ids.ts";
-import type { Store } from "./store.ts";
+import { reserveAt } from "./reserve.ts";
+import { OutageError, type Inventory, type Store, type Swap } from "./store.ts";
+import { createTurns } from "./turns.ts";
 
 const RECORD = "record.json";
-/** Participants' data is for the service's own user. */
-export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
+const BLOB = ".blob";
 
-async function unlessMissing<Value>(attempt: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await attempt;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-    throw error;
-  }
+function explainUnwritable(error: NodeJS.ErrnoException): never {
+  if (!["EROFS", "EACCES", "EPERM"].includes(error.code ?? "")) throw error;
+  const message =
+    `The service cannot write to its data folder (${error.code}). ` +
+    "Give its user write access to all of that folder, on a disk that is not read-only.";
+  throw new OutageError({ code: "data_folder_unwritable", message }, error);
 }
 
-async function syncFolder(folder: string): Promise<void> {
-  if (process.platform === "win32") return; // Windows cannot flush a folder.
-  const handle = await open(folder, "r");
-  await handle.sync().finally(() => handle.close());
+export function folderInventory(root: string): Inventory {
+  return {
+    async prefixes() {
+      const entries = await readdir(root, { withFileTypes: true });
+      return entries.filter((entry) => entry.isDirectory() && /^[a-z]+$/.test(entry.name)).map(({ name }) => name);
+    },
+    async blobNames(id) {
+      const files = (await unlessMissing(readdir(join(root, prefixOf(id), id)))) ?? [];
+      return files.filter((file) => file.endsWith(BLOB)).map((file) => basename(file, BLOB));
+    },
+  };
 }
 
-async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
-  const draft = `${path}.tmp`;
-  try {
-    const handle = await open(draft, "w");
-    try {
-      await handle.writeFile(content);
-      await handle.sync();
-    } finally {
-      await handle.close();
+/** Gives the IDs of the whole items, removes the others, and fails if any could not be changed later. */
+async function survey(root: string): Promise<Set<string>> {
+  const ids = new Set<string>();
+  await mkdir(root, PRIVATE_FOLDER);
+  await access(root, constants.W_OK);
+  for (const prefix of await folderInventory(root).prefixes()) {
+    await access(join(root, prefix), constants.W_OK);
+    for (const id of await readdir(join(root, prefix))) {
+      if (!isId(id) || prefixOf(id) !== prefix) continue;
+      const folder = join(root, prefix, id);
+      await access(folder, constants.W_OK);
+      if (await unlessMissing(access(join(folder, RECORD)).then(() => true))) ids.add(id);
+      else await removePath(folder); // A crash cut its making or removal short.
     }
-    await rename(draft, path);
-  } catch (error) {
-    await rm(draft, { force: true });
-    throw error;
   }
+  return ids;
 }
 
 export async function openLocalStore(root: string): Promise<Store> {
   const folderOf = (id: string): string => join(root, prefixOf(id), id);
-  const read = (id: string): Promise<string | undefined> => unlessMissing(readFile(join(folderOf(id), RECORD), "utf8"));
+  const blobPath = (id: string, name: string): string => join(folderOf(id), name + BLOB);
+  const read = async (id: string): Promise<string | undefined> =>
+    (await readIfThere(join(folderOf(id), RECORD)))?.toString();
 
   // Held in memory so that a half-made item is never listed, and paging reads no folder.
-  const ids = new Set<string>();
-  await mkdir(root, PRIVATE_FOLDER);
-  for (const entry of await readdir(root, { withFileTypes: true })) {
-    if (!entry.isDirectory() || !/^[a-z]+$/.test(entry.name)) continue;
-    for (const id of await readdir(join(root, entry.name))) {
-      if (!isId(id) || prefixOf(id) !== entry.name) continue;
-      if (await unlessMissing(access(join(folderOf(id), RECORD)).then(() => true))) ids.add(id);
-      else await rm(folderOf(id), { recursive: true }); // A crash cut its making or removal short.
+  const ids = await survey(root);
+  const reserve = reserveAt(join(root, "reserve.bin"));
+  await reserve.refill();
+  const inTurn = createTurns();
+
+  async function write(id: string, { expected, record, blobs = {} }: Swap): Promise<void> {
+    const folder = folderOf(id);
+    const files = Object.entries(blobs).map(([name, blob]) => ({ path: blobPath(id, name), blob }));
+    try {
+      if (expected === undefined) {
+        const firstMade = await mkdir(folder, PRIVATE_FOLDER);
+        await Promise.all([syncFolder(dirname(folder)), firstMade !== folder && syncFolder(root)]);
+      }
+      await allFinished(files.map(({ path, blob }) => writeAtomically(path, blob)));
+      if (files.length > 0) await syncFolder(folder);
+      await writeAtomically(join(folder, RECORD), record);
+    } catch (error) {
+      await Promise.allSettled((expected === undefined ? [folder] : files.map(({ path }) => path)).map(removePath));
+      throw error;
     }
   }
 
-  const lastWrite = new Map<string, Promise<unknown>>();
-  function inTurn<Value>(id: string, write: () => Promise<Value>): Promise<Value> {
-    const result = (lastWrite.get(id) ?? Promise.resolve()).then(write, write).finally(() => {
-      if (lastWrite.get(id) === result) lastWrite.delete(id);
-    });
-    lastWrite.set(id, result);
-    return result;
+  async function swap(id: string, change: Swap): Promise<boolean> {
+    const { expected, requires, drops = [], mayUseReserve } = change;
+    if ((await read(id)) !== expected || (requires && (await read(requires.id)) !== requires.record)) return false;
+    await (mayUseReserve ? reserve.spendOn(() => write(id, change)) : write(id, change));
+    ids.add(id);
+    await syncFolder(folderOf(id));
+    await allFinished(drops.map((name) => removePath(blobPath(id, name))));
+    return true;
+  }
+
+  async function remove(id: string, expected?: string): Promise<string | undefined> {
+    const record = await read(id);
+    if (record === undefined || (expected !== undefined && record !== expected)) return undefined;
+    const path = join(folderOf(id), RECORD);
+    await whenFree(path, () => unlink(path));
+    ids.delete(id);
+    await syncFolder(folderOf(id));
+    await removePath(folderOf(id));
+    await reserve.refill();
+    return record;
   }
 
   return {
     read,
-    readBlob: (id, name) => unlessMissing(readFile(join(folderOf(id), `${name}.blob`))),
-
-    swap: (id, { expected, record, blobs = {} }) =>
-      inTurn(id, async () => {
-        if ((await read(id)) !== expected) return false;
-        const folder = folderOf(id);
-        const files = Object.entries(blobs).map(([name, blob]) => ({ path: join(folder, `${name}.blob`), blob }));
-        try {
-          if (expected === undefined) {
-            const firstMade = await mkdir(folder, PRIVATE_FOLDER);
-            await Promise.all([syncFolder(dirname(folder)), firstMade !== folder && syncFolder(root)]);
-          }
-          const writes = files.map(({ path, blob }) => writeAtomically(path, blob));
-          await Promise.allSettled(writes); // The turn must outlast every write, even if one fails.
-          await Promise.all(writes);
-          if (writes.length > 0) await syncFolder(folder);
-          await writeAtomically(join(folder, RECORD), record);
-        } catch (error) {
-          const written = expected === undefined ? [folder] : files.map(({ path }) => path);
-          await Promise.allSettled(written.map((path) => rm(path, { recursive: true, force: true })));
-          throw error;
-        }
-        ids.add(id);
-        await syncFolder(folder);
-        return true;
-      }),
-
-    remove: (id) =>
-      inTurn(id, async () => {
-        const record = await read(id);
-        if (record === undefined) return undefined;
-        await rm(join(folderOf(id), RECORD));
-        ids.delete(id);
-        await syncFolder(folderOf(id));
-        await rm(folderOf(id), { recursive: true });
-        return record;
-      }),
-
+    readBlob: (id, name) => readIfThere(blobPath(id, name)),
+    swap(id, change) {
+      const run = (): Promise<boolean> => inTurn(id, () => swap(id, change));
+      return (change.requires ? inTurn(change.requires.id, run) : run()).catch(explainUnwritable);
+    },
+    remove: (id, expected) => inTurn(id, () => remove(id, expected)).catch(explainUnwritable),
     async list(prefix, limit, cursor) {
       const older = [...ids].filter((id) => prefixOf(id) === prefix && (cursor === undefined || id < cursor));
       return older.sort().reverse().slice(0, limit);

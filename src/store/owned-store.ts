@@ -11,7 +11,7 @@ export function ownedBy(owner: string, store: Store): Store {
     read: async (id) => (owns(id) ? store.read(id) : undefined),
     readBlob: async (id, name) => (owns(id) ? store.readBlob(id, name) : undefined),
     swap: async (id, change) => owns(id) && store.swap(id, change),
-    remove: async (id) => (owns(id) ? store.remove(id) : undefined),
+    remove: async (id, expected) => (owns(id) ? store.remove(id, expected) : undefined),
     async list(prefix, limit, cursor) {
       const own: string[] = [];
       for (let after = cursor; ;) {

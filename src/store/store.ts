@@ -8,6 +8,10 @@ export interface Swap {
   expected: string | undefined;
   record: string;
   blobs?: Blobs;
+  /** The names of blobs to remove in the same step. */
+  drops?: string[];
+  /** Another record, which must still have this text. */
+  requires?: { id: string; record: string };
   /** For a small change that stops work, which must get through when the store is full. */
   mayUseReserve?: boolean;
   /** For progress, which need not wait for a replica. */
@@ -22,15 +26,24 @@ export interface Store {
   readBlob(id: string, name: string): Promise<Uint8Array | undefined>;
   /** Compare-and-swap: writes the record and adds the blobs only if the record is still `expected`. */
   swap(id: string, change: Swap): Promise<boolean>;
-  /** Removes a record with its blobs, and gives its last text. */
-  remove(id: string): Promise<string | undefined>;
+  /** Removes a record with its blobs, and gives its last text. With `expected`, only if that is its text. */
+  remove(id: string, expected?: string): Promise<string | undefined>;
   /** The IDs with a prefix, newest first, from just after the ID `cursor`. */
   list(prefix: string, limit: number, cursor?: string): Promise<string[]>;
   /** Removes blobs that no record names, as a crash can leave. Called often, so it paces itself. */
   tidy?(): Promise<void>;
+  /** Throws an OutageError if the blobs are kept elsewhere, and cannot be reached. */
+  checkBlobs?(): Promise<void>;
 }
 
-/** Redis or the blob store is away for now. A write that ends so may or may not have been made. */
+/** What a migration must know of a folder or a Redis, beyond its store. */
+export interface Inventory {
+  prefixes(): Promise<string[]>;
+  /** Those kept beside the record, and not on S3. */
+  blobNames(id: string): Promise<string[]>;
+}
+
+/** Redis, the blob store or the data folder cannot be used for now. A write that ends so may or may not have been made. */
 export class OutageError extends Error {
   override readonly name = "OutageError";
   readonly code: string;

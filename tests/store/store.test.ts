@@ -1,9 +1,32 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { requireValkey } from "../../scripts/setup/test-programs.js";
+import { openRedis } from "../../src/queue/redis-connection.ts";
 import { Collection } from "../../src/store/collection.ts";
 import { newId } from "../../src/store/ids.ts";
-import { freshStorage, modes } from "../support/storage.ts";
+import { openLocalStore } from "../../src/store/local-store.ts";
+import { isStoreFull } from "../../src/store/store.ts";
+import { startRedis } from "../support/redis.ts";
+import { blobsAt, freshBlobUrl, seaweedForThisFile } from "../support/seaweed.ts";
+import { forThisTest } from "../support/service.ts";
+import { silent, temporaryFolder } from "../support/storage.ts";
+
+const seaweed = seaweedForThisFile();
+const modes = ["folder", "Redis", "Valkey", "folder and S3", "Redis and S3"];
+
+/** An empty store, for the current test. `reopen` opens the same place anew, as a restart would. */
+async function freshStorage(mode) {
+  const program = mode === "Valkey" ? requireValkey() : undefined;
+  const redis = mode.startsWith("folder") ? undefined : await forThisTest(startRedis(undefined, { program }));
+  const [folder, blobUrl] = [temporaryFolder(), mode.endsWith("S3") ? freshBlobUrl() : undefined];
+  async function reopen() {
+    const connection = redis && (await openRedis(redis.url, silent));
+    if (connection) onTestFinished(connection.close);
+    return { store: await blobsAt(connection?.store ?? (await openLocalStore(folder)), blobUrl) };
+  }
+  return { ...(await reopen()), reopen, folder, redis, blobUrl };
+}
 
 const everyByte = Uint8Array.from({ length: 256 }, (_, byte) => byte);
 const countersIn = (store) => new Collection<{ id: string; count: number }>(store, "counter");
@@ -36,16 +59,61 @@ describe.each(modes)("the %s store", (mode) => {
   });
 
   test("removes everything, and a late write brings nothing back", async () => {
-    const { store } = await freshStorage(mode);
+    const { store, blobUrl } = await freshStorage(mode);
     const id = newId("fit");
     await store.swap(id, { expected: undefined, record: "first", blobs: { draws: everyByte } });
+    expect(await store.remove(id, "stale")).toBeUndefined();
     expect(await store.remove(id)).toBe("first");
     expect(await store.swap(id, { expected: "first", record: "late", blobs: { draws: everyByte } })).toBe(false);
     expect(await store.read(id)).toBeUndefined();
     expect(await store.readBlob(id, "draws")).toBeUndefined();
     expect(await store.list("fit", 10)).toEqual([]);
     expect(await store.remove(id)).toBeUndefined();
+    expect(await store.list("intent", 10)).toEqual([]);
+    if (blobUrl) expect(await seaweed.objects(blobUrl)).toEqual([]);
   });
+
+  test("keeps the blobs of the one writer that wins a race", async () => {
+    const { store, blobUrl } = await freshStorage(mode);
+    const id = newId("fit");
+    await store.swap(id, { expected: undefined, record: "running" });
+    const won = await Promise.all(
+      [0, 1, 2, 3, 4].map((run) =>
+        store.swap(id, { expected: "running", record: `${run}`, blobs: { draws: Uint8Array.of(run) } }),
+      ),
+    );
+    const winner = won.indexOf(true);
+    expect(won.filter(Boolean)).toHaveLength(1);
+    expect([await store.read(id), ...(await store.readBlob(id, "draws"))!]).toEqual([`${winner}`, winner]);
+    if (blobUrl) expect(await seaweed.objects(blobUrl)).toHaveLength(1);
+  });
+
+  test("replaces and drops blobs by name", async () => {
+    const { store, blobUrl } = await freshStorage(mode);
+    const id = newId("fit");
+    await store.swap(id, { expected: undefined, record: "a", blobs: { x: everyByte, y: everyByte, z: everyByte } });
+    await store.swap(id, { expected: "a", record: "b", blobs: { x: Uint8Array.of(1) }, drops: ["y"] });
+    const blobs = await Promise.all(["x", "y", "z"].map((name) => store.readBlob(id, name)));
+    expect(blobs.map((blob) => blob?.length)).toEqual([1, undefined, 256]);
+    if (blobUrl) expect(await seaweed.objects(blobUrl)).toHaveLength(2);
+  });
+
+  test.runIf(!mode.startsWith("folder"))(
+    "when full, takes only a swap that may use the reserve, and removes",
+    async () => {
+      const { store, redis, blobUrl } = await freshStorage(mode);
+      const id = newId("fit");
+      await store.swap(id, { expected: undefined, record: "running", blobs: { draws: everyByte } });
+      await redis!.configure("maxmemory", "1");
+      const change = { expected: "running", record: "cancelled" };
+      for (const blobs of [undefined, { more: everyByte }])
+        expect(await store.swap(id, { ...change, blobs }).then(() => "made", isStoreFull)).toBe(true);
+      expect(await store.swap(id, { ...change, mayUseReserve: true })).toBe(true);
+      expect(await store.remove(id)).toBe("cancelled");
+      expect(await redis!.call("keys", "betarho:*")).toEqual([]);
+      if (blobUrl) expect(await seaweed.objects(blobUrl)).toEqual([]);
+    },
+  );
 
   test("loses none of many updates made at once", async () => {
     const counters = countersIn((await freshStorage(mode)).store);
@@ -76,15 +144,15 @@ describe.each(modes)("the %s store", (mode) => {
   test("refuses a record from a later release, and leaves it alone", async () => {
     const { store } = await freshStorage(mode);
     const id = newId("counter");
-    await store.swap(id, { expected: undefined, record: '{"format":3}' });
-    await expect(countersIn(store).get(id)).rejects.toThrow(/format 3.*Upgrade/);
-    await expect(countersIn(store).remove(id)).rejects.toThrow(/format 3/);
-    expect(await store.read(id)).toBe('{"format":3}');
+    await store.swap(id, { expected: undefined, record: '{"format":4}' });
+    await expect(countersIn(store).get(id)).rejects.toThrow(/format 4.*Upgrade/);
+    await expect(countersIn(store).remove(id)).rejects.toThrow(/format 4/);
+    expect(await store.read(id)).toBe('{"format":4}');
   });
 });
 
 test("a data folder drops what a crash left half made, and nothing else", async () => {
-  const { folder, reopen } = await freshStorage("local");
+  const { folder, reopen } = await freshStorage("folder");
   const [halfMade, notes] = [join(folder, "ds", newId("ds")), join(folder, "ds", "notes")];
   for (const each of [halfMade, notes]) mkdirSync(each, { recursive: true });
   writeFileSync(join(halfMade, "dataset.blob"), everyByte);

@@ -1,9 +1,13 @@
 // The connection to Redis.
-import { Redis } from "ioredis";
+import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { InputError } from "../notices.ts";
 import { createRedisStore } from "../store/redis-store.ts";
-import type { Store } from "../store/store.ts";
+import { OutageError, type Store } from "../store/store.ts";
+import { connect } from "./redis-client.ts";
+import { FORBIDDEN, isDisconnection, isOutage, isRefusal, reasonOf, UNREACHABLE } from "./redis-errors.ts";
+import { replicationOf, watchReplicas, type Replicas } from "./redis-replicas.ts";
+import { watchSentinels } from "./redis-sentinels.ts";
+import { readRedisUrl, redisUrlSchema } from "./redis-url.ts";
 
 export interface RedisConnection {
   /** In an outage its commands fail at once. */
@@ -15,59 +19,89 @@ export interface RedisConnection {
   close: () => void;
 }
 
-const RECONNECT_INTERVAL_MS = 250;
+type Explain = RedisConnection["explain"];
 
-async function connect(url: string, log: Logger, socketTimeout?: number): Promise<Redis> {
-  // During an outage commands fail at once, while the connection keeps trying to come back.
-  const redis = new Redis(url, {
-    lazyConnect: true,
-    socketTimeout,
-    enableOfflineQueue: false,
-    maxRetriesPerRequest: 0,
-    retryStrategy: () => RECONNECT_INTERVAL_MS,
+const REPEAT_REFUSAL_MS = 60_000;
+
+/** Logs an outage once. It lasts until a primary answers, however often we reconnect to a replica. */
+function logOutages(redis: Redis, log: Logger): void {
+  let isOut = false;
+  redis.on("reconnecting", () => {
+    if (!isOut) log.warn("Lost the connection to Redis; trying again until it is back");
+    isOut = true;
   });
-  let lastError: (Error & { code?: string }) | undefined;
-  redis.on("error", (error) => (lastError = error));
-  // A database number that does not exist only raises an error event, and would leave us in database 0.
-  await redis.connect().catch((error: Error) => (lastError ??= error));
-  if (lastError) {
-    redis.disconnect();
-    // The URL itself may hold a password.
-    const cause = `Cannot use Redis at ${new URL(url).host}: ${lastError.message || lastError.code}`;
-    throw new InputError("redis_unreachable", `${cause}. Start it, or correct REDIS_URL.`);
+  async function noteReturn(): Promise<void> {
+    if ((await replicationOf(redis)).isReadOnly || !isOut) return;
+    isOut = false;
+    log.info("Redis is back");
   }
-  const awaitOutage = (): Redis =>
-    redis.once("reconnecting", () => {
-      log.warn("Lost the connection to Redis; trying again until it is back");
-      redis.once("ready", () => {
-        log.info("Redis is back");
-        awaitOutage();
-      });
-    });
-  return awaitOutage();
+  redis.on("ready", () => void noteReturn().catch(() => undefined));
 }
 
-/** Reads INFO, since hosted services often forbid CONFIG. */
-async function warnOfDataLoss(redis: Redis, log: Logger): Promise<void> {
-  const info = await redis.info();
-  const policy = /^maxmemory_policy:(\S+)/m.exec(info)?.[1];
-  if (policy !== "noeviction") {
-    log.warn(`Redis may evict datasets and fits (maxmemory-policy is ${policy}). Set it to noeviction`);
+function createExplain(redis: Redis, log: Logger): Explain {
+  const logged = new Set<string>();
+  function logRefusal(error: unknown): void {
+    const reason = reasonOf(error);
+    if (logged.has(reason)) return;
+    logged.add(reason);
+    setTimeout(() => logged.delete(reason), REPEAT_REFUSAL_MS).unref();
+    log.error(`Redis refuses this service: ${reason}`);
   }
-  if (!/^aof_enabled:1/m.test(info)) {
-    log.warn("Redis does not persist each write, and loses datasets and fits if it is killed. Set appendonly yes");
-  }
+  // A password that is refused on reconnecting shows to commands only as a closed connection.
+  let isLockedOut = false;
+  redis.on("ready", () => (isLockedOut = false));
+  redis.on("error", (error) => {
+    isLockedOut = isRefusal(error);
+    if (isLockedOut) logRefusal(error);
+  });
+  return (error) => {
+    if (error instanceof OutageError) return error;
+    if (isRefusal(error)) logRefusal(error);
+    if (isRefusal(error) || (isLockedOut && isDisconnection(error))) return new OutageError(FORBIDDEN, error);
+    return isOutage(error) ? new OutageError(UNREACHABLE, error) : error;
+  };
+}
+
+function confirming(store: Store, { confirm }: Replicas): Store {
+  return {
+    ...store,
+    // A swap that changed nothing is confirmed too: it may be the retry of one that was made but not confirmed.
+    swap: (id, change) => (change.mayBeLost ? store.swap(id, change) : confirm(() => store.swap(id, change))),
+    remove: (...given) => confirm(() => store.remove(...given)),
+  };
+}
+
+function explaining(store: Store, explain: Explain): Store {
+  const fail = (error: unknown): never => {
+    throw explain(error);
+  };
+  return {
+    read: (...given) => store.read(...given).catch(fail),
+    readBlob: (...given) => store.readBlob(...given).catch(fail),
+    swap: (...given) => store.swap(...given).catch(fail),
+    remove: (...given) => store.remove(...given).catch(fail),
+    list: (...given) => store.list(...given).catch(fail),
+  };
 }
 
 /** With `replyTimeout`, a Redis that is silent for so many milliseconds counts as out of reach. */
 export async function openRedis(url: string, log: Logger, replyTimeout?: number): Promise<RedisConnection> {
-  const redis = await connect(url, log, replyTimeout);
-  await warnOfDataLoss(redis, log);
+  const target = readRedisUrl(redisUrlSchema.parse(url))!;
+  const redis = await connect(target, log, replyTimeout);
+  logOutages(redis, log);
+  const explain = createExplain(redis, log);
+  const replicas = target.waitsForReplicas
+    ? watchReplicas(redis, log, target.sentinels && (await watchSentinels(redis, target.sentinels)))
+    : undefined;
+  const store = createRedisStore(redis);
   return {
     redis,
-    store: createRedisStore(redis),
-    explain: (error) => error,
+    store: explaining(replicas ? confirming(store, replicas) : store, explain),
+    explain,
     isAvailable: () => redis.status === "ready",
-    close: () => redis.disconnect(),
+    close() {
+      replicas?.close();
+      redis.disconnect();
+    },
   };
 }

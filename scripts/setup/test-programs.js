@@ -6,7 +6,7 @@ import { cache, condaPrefix, fail, isOnPath, run, say } from "./programs.js";
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome"];
 
 const R_PACKAGES = ["curl", "jsonlite", "processx", "posterior", "loo"];
-const PYTHON_PACKAGES = ["arviz>=0.23,<1", "h5netcdf", "h5py", "pandas", "pip", "setuptools>=70.1"];
+const PYTHON_PACKAGES = ["arviz>=0.23,<1", "h5netcdf", "h5py", "pandas", "pip", "setuptools>=77"];
 
 function installFromDebian(...names) {
   if (process.getuid?.() !== 0 || !isOnPath("apt-get")) return;

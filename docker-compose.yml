@@ -1,10 +1,19 @@
-# Redis, the API and a worker. Put REDIS_PASSWORD and BETARHO_API_KEYS in a file .env: see docs/running.md.
+# Valkey, the API and a worker. Put REDIS_PASSWORD and BETARHO_API_KEYS in a file .env: see docs/installing.md.
 # For more workers: docker compose up --scale worker=3
 name: betarho
 
 x-environment: &environment
   REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env, to letters and digits}@redis:6379
   LOG_LEVEL: ${LOG_LEVEL:-}
+  BETARHO_BLOB_URL: ${BETARHO_BLOB_URL:-}
+  # With no value here, each is passed on only if it is set: the AWS SDK does not always take empty for unset.
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
+  AWS_SESSION_TOKEN:
+  AWS_REGION:
+  AWS_ENDPOINT_URL:
+  AWS_ENDPOINT_URL_S3:
+  AWS_MAX_ATTEMPTS:
 
 x-betarho: &betarho
   build: .
@@ -20,12 +29,14 @@ x-betarho: &betarho
     start_period: 30s
 
 services:
+  # The service and its volume keep the names that they had under redis:7-alpine, whose user also has the ID 999.
   redis:
-    image: redis:7-alpine
-    user: redis
-    # Redis holds the data as well as the queue, so it must persist every write and evict nothing.
+    image: valkey/valkey:9.1-alpine
+    user: valkey
+    init: true
+    # It holds the data as well as the queue, so it must persist every write and evict nothing.
     command:
-      - redis-server
+      - valkey-server
       - --requirepass
       - ${REDIS_PASSWORD}
       - --appendonly
@@ -36,13 +47,16 @@ services:
       - ${REDIS_MEMORY:-2gb}
       - --maxmemory-policy
       - noeviction
+      # Without this, Valkey refuses the files of Redis 7.4. It still stops at any value that it cannot read.
+      - --rdb-version-check
+      - relaxed
     environment:
-      REDISCLI_AUTH: ${REDIS_PASSWORD}
+      VALKEYCLI_AUTH: ${REDIS_PASSWORD}
     restart: unless-stopped
     volumes:
       - redis-data:/data
     healthcheck:
-      test: ["CMD-SHELL", "redis-cli ping | grep -q PONG"]
+      test: ["CMD-SHELL", "valkey-cli ping | grep -q PONG"]
       interval: 2s
       retries: 30
 
@@ -52,6 +66,9 @@ services:
       <<: *environment
       BETARHO_WORKERS: "0"
       BETARHO_API_KEYS: ${BETARHO_API_KEYS:?set it in .env, to NAME:KEY pairs}
+      BETARHO_EXPERIMENT_KEYS: ${BETARHO_EXPERIMENT_KEYS:-}
+      BETARHO_CORS_ORIGINS: ${BETARHO_CORS_ORIGINS:-}
+      BETARHO_REQUEST_SECONDS: ${BETARHO_REQUEST_SECONDS:-}
       BETARHO_RATE_LIMIT: ${BETARHO_RATE_LIMIT:-}
       BETARHO_QUEUE_LIMIT: ${BETARHO_QUEUE_LIMIT:-}
       BETARHO_RETENTION_DAYS: ${BETARHO_RETENTION_DAYS:-}

@@ -5,9 +5,17 @@ import { posix, sep } from "node:path";
 /** Each may import only itself and those before it. The members of an inner list may import each other. */
 const order = [
   "models",
-  ["notices", "validate", "explain-issues", "fit-names", "origins", "seed", "text-record", "version"].map(
-    (name) => `src/${name}.ts`,
-  ),
+  [
+    "notices",
+    "validate",
+    "explain-issues",
+    "fit-names",
+    "origins",
+    "seed",
+    "supported-node",
+    "text-record",
+    "version",
+  ].map((name) => `src/${name}.ts`),
   "src/math",
   "src/statistics",
   "src/inference",

@@ -1,4 +1,5 @@
 // The package's public interface. Whatever is exported here stays in every later release.
+import "./supported-node.ts";
 import type { z } from "zod";
 import type { ParameterName } from "../models/parameters.ts";
 import type { presets } from "../models/presets.ts";

@@ -1,4 +1,6 @@
-import { runUntilSignalled } from "./process.ts";
-import { startRedisWorker } from "./worker.ts";
+import { requireSupportedNode } from "#setup/node-version";
 
+requireSupportedNode();
+const { runUntilSignalled } = await import("./process.ts");
+const { startRedisWorker } = await import("./worker.ts");
 await runUntilSignalled(startRedisWorker);

@@ -3,9 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { cache, say } from "./programs.js";
 
-const lockFile = join(cache, "setup.pid");
-
-function tryLock() {
+function tryLock(lockFile) {
   try {
     writeFileSync(lockFile, String(process.pid), { flag: "wx" });
     return true;
@@ -15,7 +13,7 @@ function tryLock() {
   }
 }
 
-function removeIfAbandoned() {
+function removeIfAbandoned(lockFile) {
   try {
     process.kill(Number(readFileSync(lockFile, "utf8")), 0);
   } catch (error) {
@@ -24,11 +22,12 @@ function removeIfAbandoned() {
 }
 
 /** Keeps `npm start` and `npm run worker`, started together on a fresh clone, from installing over each other. */
-export async function withSetupLock(work) {
-  mkdirSync(cache, { recursive: true });
-  for (let attempt = 0; !tryLock(); attempt++) {
+export async function withSetupLock(work, folder = cache) {
+  const lockFile = join(folder, "setup.pid");
+  mkdirSync(folder, { recursive: true });
+  for (let attempt = 0; !tryLock(lockFile); attempt++) {
     if (attempt === 1) say(`waiting for another set-up to finish (if there is none, delete ${lockFile})`);
-    removeIfAbandoned();
+    removeIfAbandoned(lockFile);
     await setTimeout(250);
   }
   const unlock = () => rmSync(lockFile, { force: true });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { addonFile } from "./addon.js";
-import { fail, npm, root, say } from "./programs.js";
+import { addonIn } from "./addon.js";
+import { fail, npm, root, say, tfjsNodeUnder } from "./programs.js";
 
 function readJson(path) {
   return JSON.parse(readFileSync(join(root, path), "utf8"));
@@ -23,7 +23,7 @@ export function packagesAreCurrent() {
 export function installPackages() {
   say("installing packages");
   // `npm ci` empties node_modules, and would take a built addon with it.
-  const command = existsSync(addonFile) ? ["install", "--no-save"] : ["ci"];
+  const command = existsSync(addonIn(tfjsNodeUnder(root))) ? ["install", "--no-save"] : ["ci"];
   // Without install scripts, as npm removes tfjs-node in silence when its download fails.
   const flags = ["--ignore-scripts", "--include=dev", "--include=optional", "--no-audit", "--no-fund"];
   if (!npm([...command, ...flags, "--loglevel=error"]))

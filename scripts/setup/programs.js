@@ -2,9 +2,14 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { requireSupportedNode } from "./node-version.js";
+
+// Every script loads this file before it does anything.
+requireSupportedNode();
 
 export const root = resolve(import.meta.dirname, "../..");
 export const cache = join(root, ".cache");
+export const tfjsNodeUnder = (project) => join(project, "node_modules/@tensorflow/tfjs-node");
 
 /** Set-up writes to stderr, which leaves stdout to the command that was asked for. */
 export function say(message) {
@@ -29,13 +34,16 @@ export function isOnPath(program) {
 
 /** Goes through npm's own script where it is known, since Windows cannot spawn `npm` without a shell. */
 export function npm(args, options) {
-  const script = process.env.npm_execpath;
-  return script?.endsWith("npm-cli.js") ? run(process.execPath, [script, ...args], options) : run("npm", args, options);
+  const besideNode = join(process.execPath, "../node_modules/npm/bin/npm-cli.js");
+  const script = [process.env.npm_execpath, besideNode].find(
+    (path) => path?.endsWith("npm-cli.js") && existsSync(path),
+  );
+  return script ? run(process.execPath, [script, ...args], options) : run("npm", args, options);
 }
 
 /** The folder in the cache that holds these conda-forge packages, installed if need be; undefined if that fails. */
-export function condaPrefix(name, packages) {
-  const prefix = join(cache, name);
+export function condaPrefix(name, packages, folder = cache) {
+  const prefix = join(folder, name);
   const finished = join(prefix, ".installed");
   if (existsSync(finished)) return prefix;
   if (!isOnPath("micromamba")) return undefined;

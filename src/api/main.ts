@@ -1,4 +1,6 @@
-import { runUntilSignalled } from "../../workers/process.ts";
-import { startService } from "./service.ts";
+import { requireSupportedNode } from "#setup/node-version";
 
+requireSupportedNode();
+const { runUntilSignalled } = await import("../../workers/process.ts");
+const { startService } = await import("./service.ts");
 await runUntilSignalled(startService);

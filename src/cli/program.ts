@@ -10,6 +10,7 @@ import { addModelsCommand } from "./models-command.ts";
 import { addPowerCommand } from "./power-command.ts";
 import { addReadCommand } from "./read-command.ts";
 import { addServiceCommands } from "./service-commands.ts";
+import { addSetupCommand } from "./setup-command.ts";
 import { addSimulateCommand } from "./simulate-command.ts";
 import { addStudyCommand } from "./study-command.ts";
 import { addWorkflowCommands } from "./workflow-commands.ts";
@@ -29,5 +30,6 @@ export function createProgram(): Command {
   addSimulateCommand(program);
   addCalibrateCommand(program);
   addServiceCommands(program);
+  addSetupCommand(program);
   return program;
 }

@@ -1,6 +1,7 @@
 import * as tf from "@tensorflow/tfjs";
 import { createRequire } from "node:module";
 import util from "node:util";
+import { addonFolder } from "./addon-folder.ts";
 
 export interface Backend {
   name: "tfjs-node" | "tfjs-wasm";
@@ -22,9 +23,10 @@ async function start(wanted: Backend["name"] | undefined): Promise<Backend> {
   try {
     return await startNative();
   } catch (error) {
-    if (wanted === "tfjs-node") throw error;
     const cause = error instanceof Error ? error.message.split("\n")[0] : String(error);
-    return startWasm(`The tfjs-node addon did not load: ${cause}`);
+    const reason = `The tfjs-node addon did not load (${cause}). Run \`betarho setup\` to install it.`;
+    if (wanted === "tfjs-node") throw new Error(reason, { cause: error });
+    return startWasm(reason);
   }
 }
 
@@ -43,7 +45,9 @@ async function startNative(): Promise<Backend> {
   // tfjs-node 4.22 calls these, and Node 23 removed them.
   Object.assign(util, { isNullOrUndefined: (value: unknown) => value === null || value === undefined });
   Object.assign(util, { isArray: Array.isArray });
-  createRequire(import.meta.url)("@tensorflow/tfjs-node");
+  const folder = addonFolder();
+  if (!folder) throw new Error("it is not installed");
+  createRequire(import.meta.url)(folder);
   if (!(await tf.setBackend("tensorflow"))) throw new Error("its backend failed to start");
   return { name: "tfjs-node" };
 }

@@ -1,5 +1,6 @@
 // Each imports its process when it runs, so that the other commands start without Fastify.
 import type { Command } from "commander";
+import { addMigrateCommand } from "./migrate-command.ts";
 
 const SETTINGS = "\nIts settings are environment variables: see docs/running.md.";
 
@@ -26,4 +27,5 @@ export function addServiceCommands(program: Command): void {
     .action(async () => {
       await import("../../workers/main.ts");
     });
+  addMigrateCommand(program);
 }

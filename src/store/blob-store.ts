@@ -17,6 +17,8 @@ const BLOB_FAULTS = {
   blob_damaged: "This item's data in the blob store is not what was written. Restore the object from a backup.",
 };
 
+/** No record is this: all are JSON. */
+const NO_SUCH_TEXT = "\0";
 const TOO_SLOW = { code: "blob_store_unreachable", message: "A write to the blob store took too long. Try again." };
 
 /** A record is there, but a blob that it names cannot be had, and trying again will not help. */
@@ -34,7 +36,7 @@ type Objects = Envelope["objects"];
 const keysOf = (objects: Objects): string[] => Object.values(objects).map(({ key }) => key);
 
 /** Without a bucket, new blobs stay beside their records. */
-function createBlobStore(records: Store, bucket: Bucket | undefined, log: Logger): Store {
+export function createBlobStore(records: Store, bucket: Bucket | undefined, log: Logger): Store {
   const intents = new Intents(records, bucket);
 
   async function open(id: string): Promise<{ text?: string; record?: string; objects: Objects }> {
@@ -60,11 +62,12 @@ function createBlobStore(records: Store, bucket: Bucket | undefined, log: Logger
   }
 
   async function swap(id: string, change: Swap): Promise<boolean> {
-    const { expected, record, blobs = {}, drops = [] } = change;
+    const { expected, record, blobs = {}, drops = [], mayBeLost } = change;
     const replaced = [...Object.keys(blobs), ...drops];
     for (;;) {
       const { text, objects, record: current } = await open(id);
-      if (current !== expected) return false;
+      // Through Redis, a refusal also waits until a replica has the record that caused it.
+      if (current !== expected) return records.swap(id, { expected: NO_SUCH_TEXT, record, mayBeLost });
       const kept = Object.fromEntries(Object.entries(objects).filter(([name]) => !replaced.includes(name)));
       const dropped = replaced.flatMap((name) => objects[name]?.key ?? []);
       const { made, intent } = await prepare(id, change, dropped);

@@ -1,5 +1,5 @@
 // Reading, replacing and removing files so that a crash leaves each whole, on Windows too.
-import { open, readFile, rename, rm } from "node:fs/promises";
+import { mkdir, open, readFile, rename, rm } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { createTurns } from "./turns.ts";
 
@@ -41,6 +41,17 @@ export async function unlessMissing<Value>(attempt: Promise<Value>): Promise<Val
 
 export function readIfThere(path: string): Promise<Buffer | undefined> {
   return unlessMissing(whenFree(path, () => readFile(path)));
+}
+
+/** Gives false if it was there. It is not recursive, as Node would then report a read-only disk as ENOENT. */
+export async function makeFolder(path: string): Promise<boolean> {
+  try {
+    await mkdir(path, PRIVATE_FOLDER.mode);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
 }
 
 /** A file or a folder, which need not exist. Node retries only a recursive removal. */

@@ -82,15 +82,20 @@ export class Intents {
     return (this.#tidying ??= this.#tidySome().finally(() => (this.#tidying = undefined)));
   }
 
-  async #tidySome(): Promise<void> {
-    const [bucket, end] = [this.#bucket, performance.now() + TIDY_MS];
+  /** For when no other writer should be at work. One that is has to try again. */
+  settleAll(): Promise<void> {
+    return this.#tidySome(Infinity, Infinity);
+  }
+
+  async #tidySome(now = Date.now(), milliseconds = TIDY_MS): Promise<void> {
+    const [bucket, end] = [this.#bucket, performance.now() + milliseconds];
     if (!bucket) return;
     do {
       const ids = await this.#records.list(INTENT_PREFIX, NOTES_AT_ONCE, this.#cursor);
       this.#cursor = ids.length < NOTES_AT_ONCE ? undefined : ids.at(-1);
       await allFinished(
         ids.map((id) =>
-          this.#settle(bucket, id).catch((error: unknown) => {
+          this.#settle(bucket, id, now).catch((error: unknown) => {
             if (!(error instanceof FormatError)) throw error; // A later release's note is for that release.
           }),
         ),
@@ -98,17 +103,16 @@ export class Intents {
     } while (this.#cursor !== undefined && performance.now() < end);
   }
 
-  async #settle(bucket: Bucket, id: string): Promise<void> {
+  async #settle(bucket: Bucket, id: string, now: number): Promise<void> {
     const record = await this.#records.read(id);
     if (record === undefined) return;
     const intent = { id, record };
     const note = noteOf(intent);
     const hasUploads = note.adds.length > 0;
-    if (Date.now() < note.dueAt && (hasUploads || (await this.#records.read(note.item)) !== undefined)) return;
-    if (!note.isClosed) {
-      const closing = { expected: record, record: encodeRecord({ ...note, isClosed: true }), mayUseReserve: true };
-      if (!(await this.#records.swap(id, closing))) return;
-    }
+    if (now < note.dueAt && (hasUploads || (await this.#records.read(note.item)) !== undefined)) return;
+    // Also if it is closed already: this waits until a replica has all that is read below.
+    const closing = { expected: record, record: encodeRecord({ ...note, isClosed: true }), mayUseReserve: true };
+    if (!(await this.#records.swap(id, closing))) return;
     const isUndecided = hasUploads && (await bucket.has(markerOf(intent)));
     await this.#clear(bucket, intent, isUndecided ? [...note.adds, ...note.drops] : note.drops);
   }

@@ -4,6 +4,7 @@ import { access, constants, mkdir, readdir, unlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { allFinished } from "./all-finished.ts";
 import {
+  makeFolder,
   PRIVATE_FOLDER,
   readIfThere,
   removePath,
@@ -76,8 +77,9 @@ export async function openLocalStore(root: string): Promise<Store> {
     const files = Object.entries(blobs).map(([name, blob]) => ({ path: blobPath(id, name), blob }));
     try {
       if (expected === undefined) {
-        const firstMade = await mkdir(folder, PRIVATE_FOLDER);
-        await Promise.all([syncFolder(dirname(folder)), firstMade !== folder && syncFolder(root)]);
+        const isFirstOfKind = await makeFolder(dirname(folder));
+        await makeFolder(folder);
+        await Promise.all([syncFolder(dirname(folder)), isFirstOfKind && syncFolder(root)]);
       }
       await allFinished(files.map(({ path, blob }) => writeAtomically(path, blob)));
       if (files.length > 0) await syncFolder(folder);

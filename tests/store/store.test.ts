@@ -11,8 +11,10 @@ import { startRedis } from "../support/redis.ts";
 import { blobsAt, freshBlobUrl, seaweedForThisFile } from "../support/seaweed.ts";
 import { forThisTest } from "../support/service.ts";
 import { silent, temporaryFolder } from "../support/storage.ts";
+import { testMigration } from "./migration.ts";
+import { testS3Faults } from "./s3-faults.ts";
 
-const seaweed = seaweedForThisFile();
+const s3 = seaweedForThisFile();
 const modes = ["folder", "Redis", "Valkey", "folder and S3", "Redis and S3"];
 
 /** An empty store, for the current test. `reopen` opens the same place anew, as a restart would. */
@@ -20,12 +22,13 @@ async function freshStorage(mode) {
   const program = mode === "Valkey" ? requireValkey() : undefined;
   const redis = mode.startsWith("folder") ? undefined : await forThisTest(startRedis(undefined, { program }));
   const [folder, blobUrl] = [temporaryFolder(), mode.endsWith("S3") ? freshBlobUrl() : undefined];
+  const seaweed = blobUrl && (await s3());
   async function reopen() {
     const connection = redis && (await openRedis(redis.url, silent));
     if (connection) onTestFinished(connection.close);
     return { store: await blobsAt(connection?.store ?? (await openLocalStore(folder)), blobUrl) };
   }
-  return { ...(await reopen()), reopen, folder, redis, blobUrl };
+  return { ...(await reopen()), reopen, folder, redis, objects: seaweed && (() => seaweed.objects(blobUrl)) };
 }
 
 const everyByte = Uint8Array.from({ length: 256 }, (_, byte) => byte);
@@ -59,7 +62,7 @@ describe.each(modes)("the %s store", (mode) => {
   });
 
   test("removes everything, and a late write brings nothing back", async () => {
-    const { store, blobUrl } = await freshStorage(mode);
+    const { store, objects } = await freshStorage(mode);
     const id = newId("fit");
     await store.swap(id, { expected: undefined, record: "first", blobs: { draws: everyByte } });
     expect(await store.remove(id, "stale")).toBeUndefined();
@@ -70,11 +73,11 @@ describe.each(modes)("the %s store", (mode) => {
     expect(await store.list("fit", 10)).toEqual([]);
     expect(await store.remove(id)).toBeUndefined();
     expect(await store.list("intent", 10)).toEqual([]);
-    if (blobUrl) expect(await seaweed.objects(blobUrl)).toEqual([]);
+    if (objects) expect(await objects()).toEqual([]);
   });
 
   test("keeps the blobs of the one writer that wins a race", async () => {
-    const { store, blobUrl } = await freshStorage(mode);
+    const { store, objects } = await freshStorage(mode);
     const id = newId("fit");
     await store.swap(id, { expected: undefined, record: "running" });
     const won = await Promise.all(
@@ -85,23 +88,23 @@ describe.each(modes)("the %s store", (mode) => {
     const winner = won.indexOf(true);
     expect(won.filter(Boolean)).toHaveLength(1);
     expect([await store.read(id), ...(await store.readBlob(id, "draws"))!]).toEqual([`${winner}`, winner]);
-    if (blobUrl) expect(await seaweed.objects(blobUrl)).toHaveLength(1);
+    if (objects) expect(await objects()).toHaveLength(1);
   });
 
   test("replaces and drops blobs by name", async () => {
-    const { store, blobUrl } = await freshStorage(mode);
+    const { store, objects } = await freshStorage(mode);
     const id = newId("fit");
     await store.swap(id, { expected: undefined, record: "a", blobs: { x: everyByte, y: everyByte, z: everyByte } });
     await store.swap(id, { expected: "a", record: "b", blobs: { x: Uint8Array.of(1) }, drops: ["y"] });
     const blobs = await Promise.all(["x", "y", "z"].map((name) => store.readBlob(id, name)));
     expect(blobs.map((blob) => blob?.length)).toEqual([1, undefined, 256]);
-    if (blobUrl) expect(await seaweed.objects(blobUrl)).toHaveLength(2);
+    if (objects) expect(await objects()).toHaveLength(2);
   });
 
   test.runIf(!mode.startsWith("folder"))(
     "when full, takes only a swap that may use the reserve, and removes",
     async () => {
-      const { store, redis, blobUrl } = await freshStorage(mode);
+      const { store, redis, objects } = await freshStorage(mode);
       const id = newId("fit");
       await store.swap(id, { expected: undefined, record: "running", blobs: { draws: everyByte } });
       await redis!.configure("maxmemory", "1");
@@ -111,7 +114,7 @@ describe.each(modes)("the %s store", (mode) => {
       expect(await store.swap(id, { ...change, mayUseReserve: true })).toBe(true);
       expect(await store.remove(id)).toBe("cancelled");
       expect(await redis!.call("keys", "betarho:*")).toEqual([]);
-      if (blobUrl) expect(await seaweed.objects(blobUrl)).toEqual([]);
+      if (objects) expect(await objects()).toEqual([]);
     },
   );
 
@@ -183,3 +186,7 @@ test.each(modes)("the %s store keeps blobs of any size beside earlier ones, and 
   if (!redis) return;
   expect([await redis.call("keys", "*draft*"), await redis.call("ttl", `betarho:item:${id}`)]).toEqual([[], -1]);
 });
+
+// These share this file's SeaweedFS, which is slow to start.
+describe("betarho migrate", () => testMigration(s3));
+describe("blobs on S3", () => testS3Faults(s3));

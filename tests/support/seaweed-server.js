@@ -80,6 +80,8 @@ export async function startSeaweed() {
     ...["volume", "filer", "s3"].map((part) => portFlags(part, `${part}.`)),
   ].flat();
 
+  const ask = async (path) => (await fetch(`http://${HOST}:${ports.master[0]}/${path}`)).json();
+
   let server;
   async function revive() {
     server = launch(serverFlags, folder, environment);
@@ -96,8 +98,10 @@ export async function startSeaweed() {
     for (const path of [folder, ...sockets]) rmSync(path, { recursive: true, force: true });
   }
   try {
-    await master.until(async () => (await fetch(`http://${HOST}:${ports.master[0]}/cluster/healthz`)).ok);
+    await master.until(async () => (await ask("cluster/status")).IsLeader);
     await revive();
+    // Version 4.18 also counts its first 15 s as a restart, from when it has made a volume.
+    await master.until(async () => (await ask(`dir/assign?collection=${BUCKET}`)).fid);
   } catch (error) {
     await stop();
     throw error;

@@ -6,15 +6,23 @@ import { silent } from "./storage.ts";
 
 export { startSeaweed };
 
-/** One SeaweedFS for a whole file of tests, with this process's AWS settings aimed at it. Its fields fill in at the start. */
+/**
+ * One SeaweedFS for a whole file of tests, with this process's AWS settings aimed at it. It takes 15 idle seconds to
+ * start, so only a test that asks for it waits.
+ */
 export function seaweedForThisFile() {
-  const seaweed = {} as Awaited<ReturnType<typeof startSeaweed>>;
-  beforeAll(async () => {
-    Object.assign(seaweed, await startSeaweed());
-    for (const [name, value] of Object.entries(seaweed.environment)) if (/^AWS_/.test(name)) vi.stubEnv(name, value);
+  let starting: ReturnType<typeof startSeaweed>;
+  beforeAll(() => {
+    starting = startSeaweed();
+    starting.catch(() => undefined); // Each test that asks fails.
   });
-  afterAll(() => seaweed.stop());
-  return seaweed;
+  afterAll(async () => (await starting).stop());
+  return async () => {
+    const seaweed = await starting;
+    for (const [name, value] of Object.entries(seaweed.environment))
+      if (name.startsWith("AWS_")) vi.stubEnv(name, value);
+    return seaweed;
+  };
 }
 
 /** A prefix that no other test uses. */

@@ -1,6 +1,7 @@
 import Papa from "papaparse";
 import { checkLimit } from "../data/limits.ts";
 import { InputError, quoteSome, type Notice } from "../notices.ts";
+import { isOurCsv, unguarded } from "./csv-guard.ts";
 import {
   checkHeader,
   emptyHeader,
@@ -23,6 +24,7 @@ const SEARCHED_CHARACTERS = 1_000_000;
 interface Part {
   text: string;
   line: number;
+  isOurs?: boolean;
 }
 
 interface CsvRow extends TextRow {
@@ -36,10 +38,10 @@ interface Layout {
   header?: Header;
 }
 
-function fromLine({ text, line }: Part, wanted: number): Part {
+function fromLine({ text, line, isOurs }: Part, wanted: number): Part {
   let offset = 0;
   for (; line < wanted && offset < text.length; line++) offset = text.indexOf("\n", offset) + 1 || text.length;
-  return { text: text.slice(offset), line };
+  return { text: text.slice(offset), line, isOurs };
 }
 
 function tidy(cell: string): string {
@@ -50,7 +52,7 @@ function tidy(cell: string): string {
 }
 
 /** Visits the rows that are not empty, until `visit` returns false. */
-function eachRow({ text, line }: Part, delimiter: string, visit: (row: CsvRow) => boolean): void {
+function eachRow({ text, line, isOurs }: Part, delimiter: string, visit: (row: CsvRow) => boolean): void {
   let nextBreak = text.indexOf("\n");
   let offset = 0;
   Papa.parse<string[]>(text, {
@@ -65,7 +67,7 @@ function eachRow({ text, line }: Part, delimiter: string, visit: (row: CsvRow) =
       for (; nextBreak !== -1 && nextBreak < offset; line++) nextBreak = text.indexOf("\n", nextBreak + 1);
       let empty = !row.badQuotes;
       for (let index = 0; index < cells.length; index++) {
-        cells[index] = tidy(cells[index]);
+        cells[index] = isOurs ? unguarded(cells[index]).trim() : tidy(cells[index]);
         empty &&= cells[index] === "";
       }
       if (!empty && !visit(row)) parser.abort();
@@ -207,12 +209,13 @@ function readBody(
 }
 
 function locate(whole: string, options: TableOptions): { part: Part; layout: Layout } {
+  const isOurs = isOurCsv(whole);
   // A lone CR ends a line too, and DOS's `copy` ends joined files with Ctrl-Z.
   const text = (whole.endsWith("\x1a") ? whole.slice(0, -1) : whole).replace(/\r(?!\r?\n)/g, "\n");
   const declared = /^"?sep=([^\r\n])"?[,;\t\r]*\n/i.exec(text)?.[1];
-  const part = fromLine({ text, line: 1 }, options.headerRow ?? (declared ? 2 : 1));
+  const part = fromLine({ text: isOurs ? whole : text, line: 1, isOurs }, options.headerRow ?? (declared ? 2 : 1));
   const stated = options.delimiter && (NAMED_DELIMITERS[options.delimiter] ?? options.delimiter);
-  return { part, layout: findLayout(part, stated ?? declared, options) };
+  return { part, layout: findLayout(part, stated ?? (isOurs ? "," : declared), options) };
 }
 
 /** Whether some line of the text names columns that the caller knows. */

@@ -1,11 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import Papa from "papaparse";
 import type { Frame, FrameColumn } from "../data/frame.ts";
+import { FORMULA } from "../formats/csv-guard.ts";
 
 /** A few milliseconds' work. */
 const CELLS_PER_CHUNK = 10_000;
-/** What a spreadsheet would run, by OWASP's list. A signed number is only a number. */
-const FORMULA = /^(?![+-](\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$)[=+\-@\t\r]/i;
 
 function lines(rows: unknown[][]): string {
   return `${Papa.unparse(rows, { newline: "\n", escapeFormulae: FORMULA })}\n`;

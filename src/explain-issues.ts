@@ -83,6 +83,6 @@ function explain(issue: Issue, parent: readonly PropertyKey[]): string[] {
 
 export function explainIssues(error: z.ZodError): string {
   const sentences = [...new Set(error.issues.flatMap((issue) => explain(issue, [])))];
-  const more = sentences.length - MOST_SENTENCES;
-  return sentences.slice(0, MOST_SENTENCES).join(" ") + (more > 0 ? ` (And ${more} more.)` : "");
+  // They are not counted, since a long list is checked only up to its first few faults.
+  return sentences.slice(0, MOST_SENTENCES).join(" ") + (sentences.length > MOST_SENTENCES ? " (And more.)" : "");
 }

@@ -1,6 +1,8 @@
+import { checkJsonSize, REQUEST_JSON } from "../formats/json-size.ts";
 import { Problem } from "./problems.ts";
 
 export function parseJson(text: string, subject: string): unknown {
+  checkJsonSize(text, REQUEST_JSON, subject);
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { InputError, quoteSome } from "../notices.ts";
-import { textRecord } from "../text-record.ts";
+import { longList, textRecord } from "../text-record.ts";
 import { foldName, numberIn } from "./cells.ts";
 import type { Column } from "./dataset.ts";
 
+/** Of one column's name, in one `where`. Each takes a pass over the rows. */
+const MOST_SPELLINGS = 10;
+
 const valueSchema = z.union([z.string(), z.number(), z.boolean()]);
-const valuesSchema = z.union([valueSchema, z.array(valueSchema).min(1)]);
+const valuesSchema = z.union([valueSchema, longList(valueSchema).min(1)]);
 const conditionSchema = z.union([
   valuesSchema,
   z.strictObject({ not: valuesSchema }),
@@ -66,13 +69,12 @@ function matchLevels(column: Column, condition: Condition): boolean[] {
 
 /** By its name, by a file's own name for it, or by either in another case or spacing. */
 export function findColumn(columns: readonly Column[], name: string): Column | undefined {
-  const namesOf = (column: Column): string[] => [column.name, ...(column.aliases ?? [])];
-  const alike = columns.filter((column) => namesOf(column).map(foldName).includes(foldName(name)));
-  return (
-    columns.find((column) => column.name === name) ??
-    columns.find((column) => column.aliases?.includes(name)) ??
-    (alike.length === 1 ? alike[0] : undefined)
-  );
+  const exact =
+    columns.find((column) => column.name === name) ?? columns.find(({ aliases }) => aliases?.includes(name));
+  if (exact) return exact;
+  const folded = foldName(name);
+  const alike = columns.filter((column) => [column.name, ...(column.aliases ?? [])].map(foldName).includes(folded));
+  return alike.length === 1 ? alike[0] : undefined;
 }
 
 export function requireColumn(columns: readonly Column[], name: string): Column {
@@ -88,8 +90,14 @@ export function requireColumn(columns: readonly Column[], name: string): Column 
 /** Marks with 1 the rows that meet every condition. A value that matches nothing is an error, as it is likely a typo. */
 export function selectRows(columns: readonly Column[], rows: number, where: Where): Uint8Array {
   const selected = new Uint8Array(rows).fill(1);
+  const counts = new Map<Column, number>();
   for (const [name, condition] of Object.entries(where)) {
     const column = requireColumn(columns, name);
+    counts.set(column, (counts.get(column) ?? 0) + 1);
+    if (counts.get(column)! > MOST_SPELLINGS) {
+      const cause = `There are more than ${MOST_SPELLINGS} conditions on the column ${quoteSome([column.name])}`;
+      throw new InputError("too_large", `${cause}, under different spellings. Join them into one.`);
+    }
     const kept = matchLevels(column, condition);
     for (let row = 0; row < rows; row++) if (!kept[column.codes[row]]) selected[row] = 0;
   }

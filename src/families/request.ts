@@ -6,7 +6,7 @@ import { presetNames } from "../../models/presets.ts";
 import type { FitResult } from "../fitting/fit-result.ts";
 import { InputError } from "../notices.ts";
 import type { Method } from "../posterior/method.ts";
-import { textRecord } from "../text-record.ts";
+import { longList, textRecord } from "../text-record.ts";
 import {
   fitOptionsSchema,
   fixedSchema,
@@ -42,7 +42,7 @@ export const bindingShape = {
   columns: textRecord(z.string())
     .optional()
     .describe("For a written model: the column of each `data` that has another name."),
-  settings: textRecord(z.union([settingNumber, z.array(settingNumber), z.array(z.array(settingNumber))]))
+  settings: textRecord(z.union([settingNumber, longList(settingNumber), longList(longList(settingNumber))]))
     .optional()
     .describe("For a written model: values in place of those of its `setting`s."),
 };
@@ -51,7 +51,8 @@ const priorSets = z.union([z.enum(["default", "paper"]), hbayesdmSchema]);
 
 /** Any other model has only these names. */
 const builtInNames = z.object({
-  fixed: z.partialRecord(z.enum(parameterNames), fixedSchema),
+  // The wider shape has checked the values, of which there may be one for each participant.
+  fixed: z.partialRecord(z.enum(parameterNames), z.unknown()),
   priors: z.union([
     priorSets,
     z.strictObject({

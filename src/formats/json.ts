@@ -1,5 +1,6 @@
 import { checkLimit, checkShape } from "../data/limits.ts";
 import { InputError, quoteSome } from "../notices.ts";
+import { checkJsonSize, LOG_JSON } from "./json-size.ts";
 import { TableBuilder, type Table } from "./table.ts";
 
 const SHAPE = 'Give an array with one object per trial, such as [{"participant": "p1", "choice": 2, "reward": 56}].';
@@ -66,17 +67,17 @@ export function readRows(file: string, rows: Iterable<unknown>): Table {
 }
 
 /** The rows of a wrapper such as {"participant": "p1", "trials": […]}, whose plain values apply to each row. */
-function* wrappedRows(wrapper: Fields, rows: readonly unknown[]): Iterable<unknown> {
-  const shared = Object.entries(wrapper).filter(
-    ([key, value]) => isScalar(value) && !rows.some((row) => isFields(row) && Object.hasOwn(row, key)),
-  );
+function* wrappedRows(file: string, wrapper: Fields, rows: readonly unknown[]): Iterable<unknown> {
+  const plain = Object.entries(wrapper).filter(([, value]) => isScalar(value));
+  checkShape(rows.length, plain.length, file);
+  const shared = plain.filter(([key]) => !rows.some((row) => isFields(row) && Object.hasOwn(row, key)));
   const fields = Object.fromEntries(shared);
   for (const row of rows) yield shared.length > 0 && isFields(row) ? { ...fields, ...row } : row;
 }
 
 /** An item of an array, or a line, is one row, or one participant with their `trials`. */
-function rowsOfItem(item: unknown): Iterable<unknown> {
-  return isFields(item) && isRows(item.trials) ? wrappedRows(item, item.trials) : [item];
+function rowsOfItem(file: string, item: unknown): Iterable<unknown> {
+  return isFields(item) && isRows(item.trials) ? wrappedRows(file, item, item.trials) : [item];
 }
 
 function* namedRows(file: string, names: readonly unknown[], rows: readonly unknown[]): Iterable<unknown> {
@@ -112,7 +113,7 @@ function* rowsOfColumns(file: string, columns: [string, unknown][]): Iterable<un
 function* rowsOf(file: string, value: unknown): Iterable<unknown> {
   if (Array.isArray(value)) {
     if (Array.isArray(value[0]) && !isRows(value[0])) return yield* namedRows(file, value[0], value.slice(1));
-    for (const item of value.flatMap((part) => (isRows(part) ? part : [part]))) yield* rowsOfItem(item);
+    for (const item of value.flatMap((part) => (isRows(part) ? part : [part]))) yield* rowsOfItem(file, item);
     return;
   }
   if (!isFields(value)) throw new InputError("malformed_file", `${file} does not hold a JSON array. ${SHAPE}`);
@@ -129,11 +130,12 @@ function* rowsOf(file: string, value: unknown): Iterable<unknown> {
   const isWrapper =
     usual.length === 1 || (arrays.length === 1 && Object.values(value).filter(Array.isArray).length < 3);
   if (!isWrapper) return yield* rowsOfColumns(file, Object.entries(value));
-  for (const item of wrappedRows(value, value[candidates[0]] as unknown[])) yield* rowsOfItem(item);
+  for (const item of wrappedRows(file, value, value[candidates[0]] as unknown[])) yield* rowsOfItem(file, item);
 }
 
 function parse(text: string, place: string): unknown {
   checkLimit("jsonBytes", Buffer.byteLength(text), place);
+  checkJsonSize(text, LOG_JSON, place);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -163,7 +165,7 @@ export function readJsonLines(file: string, text: string): Table {
     const source = match.trim();
     if (source === "") continue;
     const value = parse(source, `${file}, line ${line}`);
-    for (const item of isRows(value) ? value : [value]) for (const row of rowsOfItem(item)) reader.add(row, line);
+    for (const item of isRows(value) ? value : [value]) for (const row of rowsOfItem(file, item)) reader.add(row, line);
   }
   return reader.builder.finish();
 }

@@ -17,23 +17,24 @@ export interface Variant extends Span {
 }
 
 export function variantsOf(source: string): Variant[] {
-  const variants: Variant[] = [];
+  const variants = new Map<string, Variant>();
   for (const { 0: line, index: from } of source.matchAll(LINE)) {
     if (!DECLARES.test(line)) continue;
     const span = { from, to: from + line.length };
     const [, name, features, title] = DECLARATION.exec(line) ?? [];
     if (!name)
       throw new Mistake(span, 'Write a variant on a line of its own, as `variant name with feature, other "Title"`.');
-    if (variants.some((each) => each.name === name))
+    if (variants.has(name))
       throw new Mistake(span, `The variant \`${name}\` is declared twice. Give one of them another name.`);
-    variants.push({ ...span, name, features: [name, ...(features?.split(/\s*,\s*/) ?? [])], title });
+    variants.set(name, { ...span, name, features: [name, ...(features?.split(/\s*,\s*/) ?? [])], title });
   }
-  return variants;
+  return [...variants.values()];
 }
 
 /** One entry for each line of the text: what it is in this variant, or undefined if it belongs to others. */
 export function linesOfVariant(source: string, variants: Variant[], picked: Variant): (string | undefined)[] {
   const known = new Set(variants.flatMap(({ features }) => features));
+  const own = new Set(picked.features);
   return Array.from(source.replaceAll("\r\n", " \n").matchAll(LINE), ({ 0: line, index }) => {
     if (index === picked.from) return `# ${picked.title ?? picked.name}`;
     if (DECLARES.test(line)) return undefined;
@@ -47,7 +48,7 @@ export function linesOfVariant(source: string, variants: Variant[], picked: Vari
           didYouMean(feature, known) ?? `Give it to one, as in \`variant ${picked.name} with ${feature}\`.`;
         throw new Mistake({ from, to: from + whole.length }, `No variant has the feature \`${feature}\`. ${remedy}`);
       }
-      isKept &&= picked.features.includes(feature) === (word === "with");
+      isKept &&= own.has(feature) === (word === "with");
       rest = rest.slice(whole.length);
     }
     return isKept ? (indent + rest).trimEnd() : undefined;

@@ -2,6 +2,8 @@
 // Names and kinds come from the schema, so a new option can be given in all three with no change here.
 import { z } from "zod";
 import { exactNumberOrText } from "../data/cells.ts";
+import { limits } from "../data/limits.ts";
+import { checkJsonSize, REQUEST_JSON } from "../formats/json-size.ts";
 import { InputError, quoteSome } from "../notices.ts";
 import { validate } from "../validate.ts";
 import { readOptionsSchema, type ReadOptions } from "./read-options.ts";
@@ -53,7 +55,8 @@ export function addsUp(name: string): boolean {
 /** What is not of the option's kind stays text, for the schema to refuse. */
 function valueOf(name: string, texts: string[]): unknown {
   const types = optionFields.get(name)?.types ?? new Set(["string"]);
-  const items = texts.flatMap((text) => text.split(",")).map((item) => item.trim());
+  // No list may be longer than that of the arms, so one item more is enough for the schema to refuse it.
+  const items = texts.flatMap((text) => text.split(",", limits.arms + 1)).map((item) => item.trim());
   if (types.has("array") && !types.has("string")) return items.map(exactNumberOrText);
   if (texts.length > 1 && !addsUp(name)) throw refusal(`The option ${quoteSome([name])} is given twice. Give it once.`);
   if (types.has("array") && items.length > 1) return items;
@@ -63,6 +66,7 @@ function valueOf(name: string, texts: string[]): unknown {
   if (types.has("boolean") && /^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
   if (types.has("string") || types.has("boolean")) return text;
   if (types.has("integer") || types.has("number")) return exactNumberOrText(text);
+  checkJsonSize(text, REQUEST_JSON, `\`${name}\``);
   try {
     return JSON.parse(text);
   } catch (error) {

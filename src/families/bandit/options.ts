@@ -6,7 +6,7 @@ import type { Task } from "../../../models/task.ts";
 import { whereSchema } from "../../data/where.ts";
 import { poolings } from "../../design/population/pooling.ts";
 import { methodSchema, type Method } from "../../posterior/method.ts";
-import { textRecord } from "../../text-record.ts";
+import { longList, textRecord } from "../../text-record.ts";
 
 const parameterName = z.enum(parameterNames);
 const points = z.number().min(-1e12).max(1e12);
@@ -43,7 +43,7 @@ export const fixedSchema = z.union([
   textRecord(z.number()).describe("A value per participant ID."),
 ]);
 
-export const ownModelSchema = z.strictObject({ learner: z.enum(learnerNames), free: z.array(parameterName) });
+export const ownModelSchema = z.strictObject({ learner: z.enum(learnerNames), free: longList(parameterName) });
 
 /** A request to fit bandit choices, less its dataset. */
 export const fitOptionsSchema = z.strictObject({

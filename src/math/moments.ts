@@ -39,7 +39,9 @@ export function concatenate(parts: Float64Array[]): Float64Array {
 }
 
 export function dot(a: Float64Array, b: Float64Array): number {
-  return a.reduce((total, each, i) => total + each * b[i], 0);
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
+  return total;
 }
 
 export function subtract(values: Float64Array, amount: number): void {

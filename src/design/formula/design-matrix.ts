@@ -1,4 +1,5 @@
 // The columns that R's model.matrix makes of some terms, with treatment contrasts.
+import { distinctRows } from "../../math/group.ts";
 import { dot } from "../../math/moments.ts";
 import { InputError } from "../../notices.ts";
 import type { Term, Terms } from "./parse.ts";
@@ -15,15 +16,24 @@ export interface MatrixColumn {
 }
 
 export function valueAt({ parts }: MatrixColumn, valueOf: (variable: Variable) => number): number {
-  return parts.reduce(
-    (product, { variable, level }) =>
-      product * (level === undefined ? valueOf(variable) : Number(valueOf(variable) === level)),
-    1,
-  );
+  let product = 1;
+  for (const { variable, level } of parts)
+    product *= level === undefined ? valueOf(variable) : Number(valueOf(variable) === level);
+  return product;
 }
 
 export function valuesOf(column: MatrixColumn, rows: number): Float64Array {
   return new Float64Array(rows).map((_, row) => valueAt(column, (variable) => variable.values[row]));
+}
+
+export function valuesAt({ parts }: Pick<MatrixColumn, "parts">, rows: readonly number[]): Float64Array {
+  const products = new Float64Array(rows.length).fill(1);
+  for (const { variable, level } of parts) {
+    const { values } = variable;
+    for (let at = 0; at < rows.length; at++)
+      products[at] *= level === undefined ? values[rows[at]] : Number(values[rows[at]] === level);
+  }
+  return products;
 }
 
 /** Whether the rest of a term lies within an earlier one, or is the intercept. */
@@ -73,13 +83,16 @@ export function requireFullRank(columns: readonly MatrixColumn[], variables: rea
     const message = `${constant.label} has one value in all the rows used, so its effect cannot be estimated. Leave it out, or widen \`where\`.`;
     throw new InputError("not_identified", message);
   }
+  // A row that repeats another adds nothing to the rank.
+  const used = new Set(columns.flatMap(({ parts }) => parts.map(({ variable }) => variable.values)));
+  const { firsts } = distinctRows([...used], rows);
   const basis: Float64Array[] = [];
   for (const column of columns) {
-    const rest = valuesOf(column, rows);
+    const rest = valuesAt(column, firsts);
     const size = dot(rest, rest);
     for (const unit of basis) {
       const along = dot(rest, unit);
-      for (let row = 0; row < rows; row++) rest[row] -= along * unit[row];
+      for (let row = 0; row < rest.length; row++) rest[row] -= along * unit[row];
     }
     const left = dot(rest, rest);
     if (!(left > 1e-16 * size)) {

@@ -2,6 +2,8 @@
 import { InputError, quoteSome } from "../../notices.ts";
 
 const MOST_TERMS = 200;
+/** `a/b/c` has groupings of one, two and three columns, so their total grows with the square. */
+const MOST_GROUPING_COLUMNS = 200;
 const DEEPEST = 20;
 /** A name that needs no backticks. */
 export const NAME = /[\p{L}_.][\p{L}\p{M}\p{N}_.]*/u;
@@ -243,6 +245,8 @@ class Parser {
       do group.push(this.#next("name"));
       while (this.#take(":"));
       this.#groups.push({ ...terms, group: [...group], isCorrelated: bar === "|", span });
+      if (this.#groups.flatMap((each) => each.group).length > MOST_GROUPING_COLUMNS)
+        this.#fail(`the groupings name more than ${MOST_GROUPING_COLUMNS} columns in all. Use fewer`);
     } while (this.#take("/"));
     span[1] = this.#tokens.at(this.#at)?.end ?? this.#text.length;
   }

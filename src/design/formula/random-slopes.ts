@@ -1,5 +1,6 @@
 // Finds the predictors that vary within participants and have no random slope. Such a model counts every trial as
 // separate evidence of an effect that each participant has only one of (Barr, Levy, Scheepers and Tily 2013).
+import { distinctRows } from "../../math/group.ts";
 import { InputError, pasteable, quoteSome, type Notice } from "../../notices.ts";
 import { parseFormula, type Formula, type GroupTerms, type Predictor, type Term } from "./parse.ts";
 import type { Variable } from "./variables.ts";
@@ -24,19 +25,22 @@ function keyOf({ label, column, transform }: Predictor): string {
 /** For each participant, how many sets of values some predictors take. */
 function cellCounts(term: Term, { variableOf, owners }: Repeated): number[] {
   const variables = term.map(({ label }) => variableOf(label).values);
-  const cells = new Map<number, Set<string>>();
-  for (let row = 0; row < owners.length; row++) {
-    const cell = variables.map((values) => values[row]).join();
-    if (!cells.get(owners[row])?.add(cell)) cells.set(owners[row], new Set([cell]));
-  }
-  return [...cells.values()].map(({ size }) => size);
+  const counts = new Map<number, number>();
+  for (const row of distinctRows([owners, ...variables], owners.length).firsts)
+    counts.set(owners[row], (counts.get(owners[row]) ?? 0) + 1);
+  return [...counts.values()];
 }
 
 /** Of each term, the part that varies within participants, if the formula gives it no slope and the data could. */
 export function missingSlopes({ terms, groups }: Formula, data: Repeated): Term[] {
-  if (terms.length === 0 || cellCounts([], data).length < 2) return [];
+  const known = new Map<string, number[]>();
+  const countsOf = (term: Term): number[] => {
+    const key = JSON.stringify(term.map(({ label }) => label));
+    return known.get(key) ?? known.set(key, cellCounts(term, data)).get(key)!;
+  };
+  if (terms.length === 0 || countsOf([]).length < 2) return [];
   const levelsOf = ({ label }: Predictor): number | undefined => data.variableOf(label).levels?.length;
-  const cellsOf = (term: Term): number => cellCounts(term, data).reduce((sum, each) => sum + each, 0);
+  const cellsOf = (term: Term): number => countsOf(term).reduce((sum, each) => sum + each, 0);
   const isSetBy = (factors: Term, predictor: Predictor): boolean =>
     cellsOf([...factors, predictor]) === cellsOf(factors);
   const within = new Set([...new Set(terms.flat())].filter((predictor) => !isSetBy([], predictor)));
@@ -61,7 +65,7 @@ export function missingSlopes({ terms, groups }: Formula, data: Repeated): Term[
   // With one observation for each of a participant's effects, the residual already is that slope.
   const isRepeated = (slope: Term): boolean => {
     const effects = slope.reduce((product, each) => product * (levelsOf(each) ?? 2), 1);
-    return data.observations > cellCounts(slope, data).reduce((sum, cells) => sum + Math.min(cells, effects), 0);
+    return data.observations > countsOf(slope).reduce((sum, cells) => sum + Math.min(cells, effects), 0);
   };
   return [...slopes.values()].filter((slope) => !isCovered(slope) && isRepeated(slope));
 }

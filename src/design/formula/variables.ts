@@ -51,11 +51,14 @@ export function readCells(
   { columns, rows, placeOf }: Source,
 ): { column: Column; cells: string[]; isNumeric: boolean } {
   const column = requireColumn(columns, name);
-  const cells = Array.from(rows, (row) => column.levels[column.codes[row]]);
-  const present = [...new Set(cells)].filter((cell) => !isMissing(cell));
+  const cells: string[] = [];
+  for (let at = 0; at < rows.length; at++) cells.push(column.levels[column.codes[rows[at]]]);
+  const distinct = [...new Set(cells)];
+  const present = distinct.filter((cell) => !isMissing(cell));
   const isNumeric = column.name !== "participant" && present.every((cell) => Number.isFinite(numberIn(cell)));
-  const absent = cells.findIndex((cell) => isMissing(cell) && (isNumeric || !/^(none|null)$/i.test(cell)));
-  if (absent >= 0) {
+  const blank = distinct.find((cell) => isMissing(cell) && (isNumeric || !/^(none|null)$/i.test(cell)));
+  if (blank !== undefined) {
+    const absent = cells.indexOf(blank);
     refuse(
       `${quoteSome([name])} has no value for ${placeOf(rows[absent])}. Fill it in, or leave such rows out with \`where\`.`,
     );
@@ -72,8 +75,9 @@ function checkStrayText(name: string, column: Column, cells: string[], source: S
   const levels = [...new Set(cells)];
   const words = levels.filter(isText);
   const numbers = levels.length - words.length;
+  if (words.length === 0 || numbers === 0) return undefined;
   const isRare = 5 * cells.filter(isText).length <= cells.length;
-  if (words.length === 0 || !(isRare || numbers > Math.max(3, words.length))) return undefined;
+  if (!(isRare || numbers > Math.max(3, words.length))) return undefined;
 
   // The condition takes the place of any other on this column, so it names all of its text. A flag would split a comma.
   const all = column.levels.filter(isText);
@@ -121,11 +125,11 @@ export function readVariable({ label, column: name, transform }: Predictor, sour
       refuse(`${quoteSome([name])} has no level ${quoteSome([first])}. Its levels are ${quoteSome(sorted)}.`);
     const levels = [first, ...sorted.filter((level) => level !== first)];
     const indexOf = new Map(levels.map((level, index) => [level, index]));
-    const values = Float64Array.from(named, (level) => indexOf.get(level) ?? NaN);
+    const values = new Float64Array(named.map((level) => indexOf.get(level) ?? NaN));
     return { label, levels, values, ...(stray && reference === undefined && { warning: stray }) };
   }
 
-  const numbers = Float64Array.from(cells, numberIn);
+  const numbers = new Float64Array(cells.map(numberIn));
   const [centre, sd] = [mean(numbers), Math.sqrt(variance(numbers))];
   const functions = { log: Math.log, sqrt: Math.sqrt, scale: (x: number): number => (x - centre) / sd };
   const values = !transform

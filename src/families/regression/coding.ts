@@ -1,11 +1,11 @@
 // A regression's columns with their numbers standardised, and the way back to coefficients in the user's units.
-import { matrixColumns, valueAt, type MatrixColumn } from "../../design/formula/design-matrix.ts";
+import { matrixColumns, valueAt, valuesAt, type MatrixColumn } from "../../design/formula/design-matrix.ts";
 import type { Predictor, Terms } from "../../design/formula/parse.ts";
 import { readVariable, type Source, type Variable } from "../../design/formula/variables.ts";
 import type { Scaled } from "../../design/population/groups.ts";
-import { groupBy } from "../../math/group.ts";
+import { distinctRows, groupBy } from "../../math/group.ts";
 import { invert, matrixOf, multiply, sumOver } from "../../math/matrix.ts";
-import { mean, variance } from "../../math/moments.ts";
+import { dot, mean, variance } from "../../math/moments.ts";
 import { logChoose } from "../../statistics/distributions.ts";
 
 /** A number that is standardised as one: `x` and `I(x^2)` share theirs, and `log(x)` has its own. */
@@ -64,12 +64,11 @@ interface Product {
 /** Gives a function that finds the weights on `columns` that add up to a product, where there are any. */
 function spanOf(columns: Product[]): (product: Product) => number[] | undefined {
   const factors = [...new Set(columns.flatMap(({ indicators }) => indicators.map(({ variable }) => variable)))];
-  const rows = groupBy([...(factors.at(0)?.values.keys() ?? [0])], (row) =>
-    factors.map(({ values }) => values[row]).join(),
-  ).map(([first]) => first);
-  const indicatorOf = ({ indicators }: Product): number[] =>
-    rows.map((row) => valueAt({ name: "", parts: indicators }, ({ values }) => values[row]));
-  const dot = (a: number[], b: number[]): number => sumOver(rows.length, (row) => a[row] * b[row]);
+  const { firsts: rows } = distinctRows(
+    factors.map(({ values }) => values),
+    factors.at(0)?.values.length ?? 1,
+  );
+  const indicatorOf = ({ indicators }: Product): Float64Array => valuesAt({ parts: indicators }, rows);
   const byPowers = new Map(
     groupBy(columns, ({ powers }) => powers.join()).map((members) => {
       const basis = members.map(indicatorOf);
@@ -85,7 +84,10 @@ function spanOf(columns: Product[]): (product: Product) => number[] | undefined 
     const projections = Float64Array.from(basis, (each) => dot(each, target));
     // Indicators are sums and differences of one another, so rounding makes the least-squares weights exact.
     const weights = multiply(inverse, projections).map(Math.round);
-    const isExact = target.every((value, row) => value === sumOver(basis.length, (j) => weights[j] * basis[j][row]));
+    weights.forEach((weight, j) => {
+      for (let row = 0; weight !== 0 && row < rows.length; row++) target[row] -= weight * basis[j][row];
+    });
+    const isExact = target.every((value) => value === 0);
     return isExact ? columns.map((column) => weights[members.indexOf(column)] ?? 0) : undefined;
   };
 }

@@ -1,8 +1,9 @@
 // A formula's terms with |, as groupings of the rows.
+import { requireColumn } from "../../data/where.ts";
 import type { Formula, GroupTerms } from "../../design/formula/parse.ts";
 import { readCells, type Source } from "../../design/formula/variables.ts";
 import { groupText } from "../../design/formula/write.ts";
-import { groupBy } from "../../math/group.ts";
+import { distinctRows, groupBy } from "../../math/group.ts";
 import { InputError, type Notice } from "../../notices.ts";
 import type { Grouping } from "../../posterior/regression/model.ts";
 import type { Coding } from "./coding.ts";
@@ -25,16 +26,14 @@ export function groupingsOf(
   codingOf: (part: GroupTerms) => Coding,
   start: number,
 ): Grouped[] {
-  const read = (name: string): ReturnType<typeof readCells> => readCells(name, source);
-  return groupBy(formula.groups, ({ group }) => group.map((name) => read(name).column.name).join(":")).map((parts) => {
-    const name = parts[0].group.map((each) => read(each).column.name).join(":");
-    const cells = parts[0].group.map((each) => read(each).cells);
-    const indexOf = new Map<string, number>();
-    const levelOfRow = Uint32Array.from(cells[0], (_, row) => {
-      const key = JSON.stringify(cells.map((each) => each[row]));
-      return indexOf.get(key) ?? indexOf.set(key, indexOf.size).size - 1;
-    });
-    if (indexOf.size < 2)
+  const nameOf = ({ group }: GroupTerms): string =>
+    group.map((each) => requireColumn(source.columns, each).name).join(":");
+  return groupBy(formula.groups, nameOf).map((parts) => {
+    const name = nameOf(parts[0]);
+    const read = parts[0].group.map((each) => readCells(each, source).column);
+    const codes = read.map((column) => new Uint32Array(source.rows).map((row) => column.codes[row]));
+    const { numbers: levelOfRow, firsts } = distinctRows(codes, source.rows.length);
+    if (firsts.length < 2)
       throw new InputError("not_identified", `${name} has one level, so it cannot be a grouping. Leave its term out.`);
     const sets = parts.map(codingOf);
     const columns = sets.flatMap((set) => set.columns);
@@ -55,11 +54,19 @@ export function groupingsOf(
     const toOwnUnits = sets.flatMap((set) =>
       set.toOwnUnits.map((row) => columns.map((column) => row[set.columns.indexOf(column)] ?? 0)),
     );
-    const levels = [...indexOf.keys()].map((key) => (JSON.parse(key) as string[]).join(":"));
+    const levels = firsts.map((row) => read.map((column, at) => column.levels[codes[at][row]]).join(":"));
     const own = { name, levels, terms, start, size: columns.length, correlated, toOwnUnits };
     start += levels.length * columns.length;
     return { ...own, columns, less: sets.flatMap((set) => set.less), levelOfRow };
   });
+}
+
+export function checkRows(rows: number, terms: number): void {
+  if (rows * terms <= MOST_ROWS_TIMES_TERMS) return;
+  throw new InputError(
+    "too_many_trials",
+    `Rows times terms pass the limit of ${MOST_ROWS_TIMES_TERMS}. Select fewer with \`where\`.`,
+  );
 }
 
 export function checkSize(fixed: number, groupings: Grouping[], rows: number, family: string): void {
@@ -71,12 +78,10 @@ export function checkSize(fixed: number, groupings: Grouping[], rows: number, fa
       `Apart from the largest grouping's, there are ${joint} effects. The limit is ${MOST_JOINT_EFFECTS}.`,
     );
   }
-  if (rows * groupings.reduce((sum, { size }) => sum + size, fixed) > MOST_ROWS_TIMES_TERMS) {
-    throw new InputError(
-      "too_many_trials",
-      `Rows times terms pass the limit of ${MOST_ROWS_TIMES_TERMS}. Select fewer with \`where\`.`,
-    );
-  }
+  checkRows(
+    rows,
+    groupings.reduce((sum, { size }) => sum + size, fixed),
+  );
   const perRow = groupings.find(({ levels }) => levels.length === rows);
   if (perRow && family === "gaussian")
     throw new InputError(

@@ -1,13 +1,20 @@
 import { fileOfRow, requireKind, type AnyDataset } from "../../data/dataset.ts";
 import { fewLevels } from "../../design/population/groupings.ts";
 import { indexesOf, requireColumn } from "../../data/where.ts";
-import { INTERCEPT, matrixColumns, requireFullRank, valueAt } from "../../design/formula/design-matrix.ts";
+import {
+  INTERCEPT,
+  matrixColumns,
+  requireFullRank,
+  valuesAt,
+  type MatrixColumn,
+} from "../../design/formula/design-matrix.ts";
 import { parseFormula, type Formula, type GroupTerms } from "../../design/formula/parse.ts";
 import { warningsOf, type Variable } from "../../design/formula/variables.ts";
 import { groupRows } from "../../design/population/groups.ts";
 import { predictorsIn, requireReferences } from "../../design/population/linear-model.ts";
 import { TRIALS_PER_TASK } from "../../loo/cross-validate.ts";
 import { hashResponses } from "../../loo/responses.ts";
+import { distinctRows } from "../../math/group.ts";
 import { sumOver } from "../../math/matrix.ts";
 import { sum } from "../../math/moments.ts";
 import { sharedArray } from "../../math/shared-array.ts";
@@ -21,7 +28,7 @@ import { regressionPriorNames, requireRowOptions, type ParsedRequest } from "../
 import { selectOutcomes } from "../select-rows.ts";
 import { codeTerms, readMeasured, type Coding, type Measured } from "./coding.ts";
 import { formulaOf } from "./formula.ts";
-import { checkSize, distantOrigins, groupingsOf, type Grouped } from "./groupings.ts";
+import { checkRows, checkSize, distantOrigins, groupingsOf, type Grouped } from "./groupings.ts";
 import { guessingOf, readOutcome, type Outcome } from "./outcome.ts";
 import { checkPriorUnits, defaultPriors, givenPriorOf, priorOfSum, resolveRegressionPriors } from "./priors.ts";
 import { checkSlopes } from "./slopes.ts";
@@ -49,33 +56,34 @@ function mergeRows(
   cells: Uint32Array;
   ownWeights: Float64Array;
 } {
-  const cellOf = new Map<string, number>();
-  const firstRows: number[] = [];
+  const { numbers, firsts: firstRows } = distinctRows(
+    [...variables.map((each) => each.values), ...groupings.map((each) => each.levelOfRow)],
+    values.length,
+  );
   const cells = sharedArray(Uint32Array, values.length);
-  values.forEach((_, row) => {
-    const key = [...variables.map((each) => each.values[row]), ...groupings.map((each) => each.levelOfRow[row])].join();
-    if (!cellOf.has(key)) cellOf.set(key, firstRows.push(row) - 1);
-    cells[row] = cellOf.get(key) ?? 0;
-  });
+  cells.set(numbers);
   const width = groupings.reduce((sum, { size }) => sum + size, fixed.columns.length);
   const [indexes, weights] = [
     sharedArray(Uint32Array, firstRows.length * width),
     sharedArray(Float64Array, firstRows.length * width),
   ];
   const ownWeights = sharedArray(Float64Array, weights.length);
-  const ownValues = new Map(variables.map(({ label, values: own }) => [label, own]));
-  let at = 0;
-  for (const row of firstRows) {
-    for (const [{ columns, less }, first] of [
-      [fixed, 0] as const,
-      ...groupings.map((each) => [each, each.start + each.levelOfRow[row] * each.size] as const),
-    ]) {
-      columns.forEach((column, j) => {
-        indexes[at] = first + j;
-        ownWeights[at] = valueAt(column, ({ label }) => ownValues.get(label)![row]);
-        weights[at++] = valueAt(column, (variable) => variable.values[row]) - less[j];
-      });
-    }
+  const inOwnUnits = ({ parts }: MatrixColumn): Pick<MatrixColumn, "parts"> => ({
+    parts: parts.map(({ variable, level }) => ({
+      level,
+      variable: variables.find(({ label }) => label === variable.label)!,
+    })),
+  });
+  let place = 0;
+  for (const [{ columns, less }, grouping] of [[fixed] as const, ...groupings.map((each) => [each, each] as const)]) {
+    columns.forEach((column, j) => {
+      const [coded, own] = [valuesAt(column, firstRows), valuesAt(inOwnUnits(column), firstRows)];
+      for (let cell = 0, at = place++; cell < firstRows.length; cell++, at += width) {
+        indexes[at] = j + (grouping ? grouping.start + grouping.levelOfRow[firstRows[cell]] * grouping.size : 0);
+        ownWeights[at] = own[cell];
+        weights[at] = coded[cell] - less[j];
+      }
+    });
   }
   const [counts, means, squares] = [0, 1, 2].map(() => sharedArray(Float64Array, firstRows.length));
   cells.forEach((cell, row) => (counts[cell] += trials[row]));
@@ -118,8 +126,12 @@ export function planRegression({ dataset, request: options }: FitInput): Plan {
   const source = { columns: dataset.columns, rows, referenceLevels: options.referenceLevels, placeOf };
   requireReferences([formula], options.referenceLevels);
   const outcome = readOutcome(response, family, source);
+  const parts = [formula, ...formula.groups];
+  // Each term has a column or more, and what follows takes time and memory for each.
+  checkRows(rows.length, sum(parts.map(({ terms }) => terms.length)));
   const variables = readMeasured(predictorsIn(formula), source);
   const variableOf = (label: string): Measured => variables.find((each) => each.label === label)!;
+  checkRows(rows.length, sum(parts.map((part) => matrixColumns(part, variableOf).length)));
   // Centring would change which effects are uncorrelated.
   const standardised = (part: GroupTerms): Coding =>
     codeTerms(part, variableOf, part.isCorrelated ? "standardised" : "scaled");
@@ -165,12 +177,13 @@ export function planRegression({ dataset, request: options }: FitInput): Plan {
   };
   const { method, warnings: unused } = resolveMethod(options.method);
   checkDraws(method, regression.effects);
-  const place = new Map(Array.from(rows, (row, at) => [row, at]));
+  const place = new Uint32Array(scored.length);
+  rows.forEach((row, at) => (place[row] = at));
   const scoredColumns = [outcome.values, ...((response.trials ?? response.failures) ? [outcome.trials] : [])];
   const responses = hashResponses(
     dataset,
     scored,
-    scoredColumns.map((each) => (row) => each[place.get(row) ?? 0]),
+    scoredColumns.map((each) => (row) => each[place[row]]),
   );
   const observations = sum(outcome.trials);
   const sums = [

@@ -4,10 +4,10 @@ import { bestArm, TIE_TOLERANCE } from "../../../models/adviser.ts";
 import type { Task } from "../../../models/task.ts";
 import { placeOfTrial } from "../../data/dataset-frame.ts";
 import { NO_ARM, type Dataset } from "../../data/dataset.ts";
-import { indexesOf, selectRows, whereSchema, type Where } from "../../data/where.ts";
+import { selectRows, whereSchema, type Where } from "../../data/where.ts";
 import { sum } from "../../math/moments.ts";
 import { InputError } from "../../notices.ts";
-import type { TaskControl } from "../../work/task-runner.ts";
+import { asStep, type TaskControl } from "../../work/task-runner.ts";
 import { blockRanges } from "../../binding/selection.ts";
 import { adviserSchema } from "../simulation-request.ts";
 import { resolveTask } from "./check-fit.ts";
@@ -38,6 +38,29 @@ export const adviceSchema = z.object({
   arms: z.array(z.object({ mean: z.number(), sd: z.number() })).describe("The adviser's beliefs, in points."),
 });
 
+/**
+ * The `kalman` learner's means and SDs, in priorSds. A live experiment cannot wait for the compiler, which takes over a
+ * second on 1,000 arms. A test holds this to `idealMind`.
+ */
+function beliefsAfter(history: z.output<typeof adviceRequestSchema>["history"], task: Task): Float64Array[] {
+  const { arms, priorMean, priorSd, decay } = task;
+  const [noise, drift] = [(task.noiseSd / priorSd) ** 2, (task.driftSd / priorSd) ** 2];
+  const [pull, kept] = [((1 - decay) * (task.decayCentre - priorMean)) / priorSd, decay ** 2];
+  const [means, variances] = [new Float64Array(arms), new Float64Array(arms).fill(1)];
+  for (const { choice, reward } of history) {
+    if (choice !== null && reward !== null) {
+      const gain = variances[choice - 1] / (variances[choice - 1] + noise);
+      means[choice - 1] += gain * ((reward - priorMean) / priorSd - means[choice - 1]);
+      variances[choice - 1] = gain * noise;
+    }
+    for (let arm = 0; arm < arms; arm++) {
+      means[arm] = decay * means[arm] + pull;
+      variances[arm] = kept * variances[arm] + drift;
+    }
+  }
+  return [means, variances.map(Math.sqrt)];
+}
+
 export async function nextAdvice(request: z.output<typeof adviceRequestSchema>): Promise<z.infer<typeof adviceSchema>> {
   const task = simulatedTask(request.task);
   const stray = request.history.findIndex(({ choice }) => choice !== null && choice > task.arms);
@@ -46,10 +69,7 @@ export async function nextAdvice(request: z.output<typeof adviceRequestSchema>):
       "too_few_arms",
       `\`history[${stray}].choice\` is past the last of ${task.arms} arms. Set \`task.arms\`.`,
     );
-  const mind = idealMind(task);
-  mind.begin();
-  for (const { choice, reward } of request.history) mind.learn((choice ?? 0) - 1, reward ?? NaN);
-  const [means, sds] = mind.look();
+  const [means, sds] = beliefsAfter(request.history, task);
   const arms = Array.from(means, (value, arm) => ({
     mean: task.priorMean + task.priorSd * value,
     sd: task.priorSd * sds[arm],
@@ -80,36 +100,36 @@ export const adviceCheckSchema = z.object({
 
 export type AdviceCheck = z.infer<typeof adviceCheckSchema>;
 
-/** On each trial that is checked: each arm's mean and SD less the advised arm's, and 1 if it is open. */
-type Gaps = Record<"value" | "uncertainty", Float32Array> & { open?: Float32Array };
+/** On a trial that is checked: each arm's mean and SD less the advised arm's, and 1 if it is open. */
+type Gaps = Record<"value" | "uncertainty", Float32Array> & { trial: number; open?: Float64Array };
 
-function gapsOf(dataset: Dataset, checked: Uint8Array, task: Task, control: TaskControl): Gaps {
+/** The arrays are reused, since those of all trials and arms could take 80 GB. */
+function* gapsOf(dataset: Dataset, checked: Uint8Array, task: Task, control: TaskControl): Iterable<Gaps> {
   const [mind, { arms }] = [idealMind(task), task];
-  const [value, uncertainty] = [0, 1].map(() => new Float32Array(sum(checked) * arms));
-  const open = dataset.closed && new Float32Array(value.length);
-  let at = 0;
+  const [value, uncertainty] = [0, 1].map(() => new Float32Array(arms));
   for (const [start, end] of blockRanges(dataset)) {
     control.checkpoint(start / checked.length);
     mind.begin();
     for (let trial = start, last = start + checked.subarray(start, end).lastIndexOf(1); trial <= last; trial++) {
       if (checked[trial]) {
         const [[means, sds], advised] = [mind.look(), dataset.advice[trial]];
-        open?.set(openMask(closedOn(dataset, trial), arms), at);
-        for (let arm = 0; arm < arms; arm++, at++)
-          [value[at], uncertainty[at]] = [means[arm] - means[advised], sds[arm] - sds[advised]];
+        for (let arm = 0; arm < arms; arm++) {
+          value[arm] = means[arm] - means[advised];
+          uncertainty[arm] = sds[arm] - sds[advised];
+        }
+        yield { trial, value, uncertainty, open: dataset.closed && openMask(closedOn(dataset, trial), arms) };
       }
       mind.learn(dataset.choice[trial], dataset.reward[trial]);
     }
   }
-  return { value, uncertainty, open };
 }
 
 /** Each trial's advice is best for a range of phi. This finds the roundest number in as many ranges as possible. */
-function inferPhi({ value, uncertainty, open }: Gaps, arms: number): number {
+function inferPhi(gaps: Iterable<Gaps>): number {
   const [lows, highs]: number[][] = [[], []];
-  for (let at = 0; at < value.length; at += arms) {
+  for (const { value, uncertainty, open } of gaps) {
     let [low, high] = [-WIDEST_PHI, WIDEST_PHI];
-    for (let arm = at; arm < at + arms; arm++) {
+    for (let arm = 0; arm < value.length; arm++) {
       if (open?.[arm] === 0) continue;
       const bound = (4 * TIE_TOLERANCE - value[arm]) / uncertainty[arm];
       if (uncertainty[arm] >= 0) high = Math.min(high, bound);
@@ -141,30 +161,27 @@ export async function checkAdvice(
   const scored = selected.map((isSelected, trial) => isSelected & Number(dataset.advice[trial] !== NO_ARM));
   if (!scored.includes(1))
     throw new InputError("no_scored_trials", "No selected trial has advice. Check the `advice` column and `where`.");
-  const [scoredTrials, gaps] = [indexesOf(scored), gapsOf(dataset, scored, task, control)];
-  const { value, uncertainty } = gaps;
-  const phi = adviser?.phi ?? inferPhi(gaps, task.arms);
+  const phi = adviser?.phi ?? inferPhi(gapsOf(dataset, scored, task, asStep(control)));
 
   const check: AdviceCheck = {
     phi,
     inferred: !adviser,
-    checked: scoredTrials.length,
+    checked: sum(scored),
     mismatches: 0,
     otherTies: 0,
     examples: [],
   };
-  const scores = value.map((each, at) => each + phi * uncertainty[at]);
-  scoredTrials.forEach((trial, index) => {
-    const range = [index * task.arms, (index + 1) * task.arms];
-    const [own, open] = [scores.subarray(...range), gaps.open?.subarray(...range)];
+  const own = new Float32Array(task.arms);
+  for (const { trial, value, uncertainty, open } of gapsOf(dataset, scored, task, control)) {
+    for (let arm = 0; arm < own.length; arm++) own[arm] = value[arm] + phi * uncertainty[arm];
     const [logged, expected] = [dataset.advice[trial], bestArm(own, open)];
-    if (logged === expected) return;
+    if (logged === expected) continue;
     if (open?.[logged] !== 0 && own[expected] <= 4 * TIE_TOLERANCE * Math.max(1, Math.abs(phi))) check.otherTies++;
     else if (++check.mismatches <= MOST_EXAMPLES) {
       const labels = { logged: dataset.arms[logged], expected: dataset.arms[expected] ?? String(expected + 1) };
       check.examples.push({ ...placeOfTrial(dataset, trial), ...labels });
     }
-  });
+  }
   return check;
 }
 

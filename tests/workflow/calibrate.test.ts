@@ -38,3 +38,10 @@ test("the test of uniformity has its stated level, by enumeration", () => {
     expect(pValues.filter((each) => each <= level + 1e-9).length / outcomes.length).toBeCloseTo(level, 6);
   }
 });
+
+test("a calibration that could not finish is refused", async () => {
+  const model = { learner: "kalman", free: ["beta", "phi"] };
+  const method = { chains: 32, warmup: 100_000 };
+  const options = calibrationOptionsSchema.parse({ model, method, replications: 10_000, trials: 500 });
+  await expect(planCalibration({ ...options, seed: 1 })).rejects.toThrow("10,000 fits would take 3.2e+14 steps");
+});

@@ -1,8 +1,15 @@
 // Recovery on a fit's own design.
 import { expect, test } from "vitest";
+import { planRequest } from "../../src/families/index.ts";
+import { requestSchema } from "../../src/families/request.ts";
 import { Random } from "../../src/math/random.ts";
 import { recoveryReport } from "../../src/report/recovery.ts";
-import { fitsRecoveryTasks, planFitsRecovery, runFitsRecovery } from "../../src/workflow/recovery/of-fits.ts";
+import {
+  fitsRecoveryTasks,
+  planFitsRecovery,
+  requireReplicable,
+  runFitsRecovery,
+} from "../../src/workflow/recovery/of-fits.ts";
 import { summariseRecovery } from "../../src/workflow/recovery/tables.ts";
 import { designOf } from "../support/catalogue.ts";
 import { datasetOf, fitHere, plan } from "../support/fit.ts";
@@ -112,4 +119,20 @@ test.each([
   expect(warnings.filter((each) => each.code.startsWith("task_"))).toEqual([
     { code, message: expect.stringMatching(message) },
   ]);
+});
+
+test("a recovery that could not finish is refused, by the trials that its fit selects", async () => {
+  const rows = designOf(2, 30_000, (trial) => ({ x: trial % 3, y: trial % 2 }));
+  const dataset = await datasetOf(rows, { kind: "trials" });
+  const recovery = {
+    replications: 1000,
+    method: { name: "nuts", chains: 32, warmup: 100_000, draws: 10_000 },
+  } as const;
+  const check = (where) => {
+    const request = { ...requestSchema.parse({ model: { source: LINE }, where }), seed: 1 };
+    const models = [{ name: "line", request: planRequest({ dataset, request, earlier: {} }).request }];
+    return requireReplicable({ dataset, models, recovery }, control);
+  };
+  await expect(check({})).rejects.toThrow("These 1,000 fits would take 2.1e+14 steps");
+  await expect(check({ participant: "p0" })).resolves.toBeUndefined();
 });

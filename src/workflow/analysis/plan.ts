@@ -8,6 +8,8 @@ import { distinctNames, earlierFitIds, modelName, requestSchema, type ParsedRequ
 import { InputError, quoteSome } from "../../notices.ts";
 import { validate } from "../../validate.ts";
 import { requireSameTrials } from "../compare.ts";
+import { requireReplicable } from "../recovery/of-fits.ts";
+import { TooMuchWork } from "../work-limit.ts";
 import { resolveChecks } from "./follow-ups.ts";
 import type { AnalysisOptions, AnalysisPlan } from "./request.ts";
 
@@ -69,6 +71,13 @@ export async function planAnalysis({
   const named = plans.map((plan, at) => ({ name: names[at], ...plan.request }));
   const request = { models: named, by: column, check, recovery, seed: options.seed };
   await resolveChecks(dataset, request);
+  if (recovery.replications > 0) {
+    const own = plans.map((plan, at) => ({ name: names[at], request: plan.request }));
+    // A recovery that cannot be made for any other reason is left out later, with a warning.
+    await requireReplicable({ dataset, models: own, recovery }, { checkpoint() {} }).catch((error: unknown) => {
+      if (error instanceof TooMuchWork || !(error instanceof InputError)) throw error;
+    });
+  }
   return {
     request,
     fits: plans.map(({ request: own, model: { participants, warnings } }) => ({

@@ -7,6 +7,7 @@ import type { ResolvedRequest } from "../../families/request.ts";
 import { simulatedFitShape, withSimulatedNames } from "../../families/simulation-request.ts";
 import { InputError } from "../../notices.ts";
 import { withDraws } from "../../posterior/method.ts";
+import { requireFeasible } from "../work-limit.ts";
 
 /** A truth is ranked among this many draws, so it has 100 possible ranks. */
 export const RANKED_DRAWS = 99;
@@ -47,7 +48,12 @@ export async function planCalibration(given: CalibrationOptions): Promise<Calibr
   const { maxDraws: _, ...method } = withDraws(options.method);
   const fit = { ...options, method, where: {} };
   const { request, study } = await simulator.resolve(fit, { ...size, adviser }, "calibration");
-  if (simulator.freeParameters({ ...request, task: study.task ?? request.task }).length === 0) {
+  const freeParameters = simulator.freeParameters({ ...request, task: study.task ?? request.task }).length;
+  requireFeasible(
+    [{ count: replications, participants, trials: participants * blocks * trials, freeParameters, method }],
+    "Lower `replications`, the size of a study, or the chains and draws of `method`.",
+  );
+  if (freeParameters === 0) {
     throw new InputError("invalid_model", "With no free parameter there is nothing to calibrate. Free one or more.");
   }
   const draws = request.method.chains * request.method.draws;

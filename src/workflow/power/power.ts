@@ -16,6 +16,7 @@ import { withDraws } from "../../posterior/method.ts";
 import { runStage, type JobContext } from "../../work/stage.ts";
 import { asStep, type TaskControl } from "../../work/task-runner.ts";
 import { unconvergedAmong } from "../recovery/tables.ts";
+import { requireFeasible } from "../work-limit.ts";
 import type { PowerRequest } from "./request.ts";
 
 const MOST_FITS = 20_000;
@@ -61,6 +62,18 @@ function checkDesign({ request: { trials, blocks, effect }, design }: PowerPlan)
   if (blocks !== undefined) refuse("The design sets the blocks. Leave `blocks` out.");
 }
 
+/** A design's blocks are cut to `trials`, and its participants are taken in turn. */
+function trialsOf(
+  { request: { blocks, effect }, design }: PowerPlan,
+  { participants, trials = Infinity }: Size,
+): number {
+  if (!design) return participants * (blocks ?? (effect.kind === "within" ? 2 : 1)) * trials;
+  if (!("startsBlock" in design)) return 0;
+  let [kept, place] = [0, 0];
+  for (const starts of design.startsBlock) if ((place = starts ? 1 : place + 1) <= trials) kept++;
+  return (participants * kept) / design.participants.length;
+}
+
 /** Tries the smallest study and the largest, so that a refusal comes before any replication. */
 export function planPower(plan: PowerPlan): PowerRequest {
   const { request } = plan;
@@ -79,6 +92,11 @@ export function planPower(plan: PowerPlan): PowerRequest {
       "too_large",
       `This passes the limit of ${MOST_FITS} fits. Lower \`replications\`, or try fewer sizes.`,
     );
+  const each = { count: request.replications, freeParameters: drawn.length, method: request.method };
+  requireFeasible(
+    sizes.map((size) => ({ ...each, participants: size.participants, trials: trialsOf(plan, size) })),
+    "Lower `replications`, the sizes, or the chains and draws of `method`.",
+  );
   for (const size of new Set([sizes[0], sizes.at(-1)!])) planStudy(plan, size, new Random(request.seed));
   return { ...request, method: withDraws(request.method) };
 }

@@ -2,17 +2,21 @@
 import { z } from "zod";
 import type { AnyDataset } from "../../data/dataset.ts";
 import type { Tables } from "../../data/tables.ts";
+import { selectRows, type Where } from "../../data/where.ts";
 import { fixedByUnit } from "../../design/design.ts";
+import type { Replicator } from "../../families/family.ts";
 import { simulatorOf } from "../../families/index.ts";
 import { ownFixed, type ResolvedRequest } from "../../families/request.ts";
 import type { Draws, FitResult, FixedValues } from "../../fitting/fit-result.ts";
 import { groupBy } from "../../math/group.ts";
+import { sum } from "../../math/moments.ts";
 import { Random } from "../../math/random.ts";
 import { InputError, ofPart, quoteSome } from "../../notices.ts";
 import { methodSchema, resolveMethod } from "../../posterior/method.ts";
 import { runStage, type JobContext } from "../../work/stage.ts";
 import { asStep, type TaskControl } from "../../work/task-runner.ts";
 import { requireSameTrials } from "../compare.ts";
+import { requireFeasible } from "../work-limit.ts";
 import { refit, requireFewEstimates, type Recovered, type Refitting } from "./refit.ts";
 import { summariseRecovery } from "./tables.ts";
 
@@ -50,14 +54,29 @@ export interface Replication extends Pick<Refitting, "dataset" | "models" | "sou
   seed: number;
 }
 
-/** Refuses models that cannot play the log's task, or that would read a column which another leaves as it was. */
+/** The trials that `where` selects, and the participants who have any. */
+function sizeOf({ columns, participantStart }: AnyDataset, where: Where): { participants: number; trials: number } {
+  const selected = selectRows(columns, participantStart.at(-1)!, where);
+  const counts = participantStart.slice(1).map((end, at) => sum(selected.subarray(participantStart[at], end)));
+  return { participants: counts.filter((count) => count > 0).length, trials: sum(counts) };
+}
+
+/**
+ * Refuses models that cannot play the log's task, or that would read a column which another leaves as it was.
+ * Given the `recovery`, it refuses one that is too large as well. The fits need not have run.
+ */
 export async function requireReplicable(
-  { dataset, models }: Pick<Refitting, "dataset" | "models">,
+  {
+    dataset,
+    models,
+    recovery,
+  }: Pick<Refitting, "dataset" | "models"> & { recovery?: Pick<FitsRecoveryRequest, "replications" | "method"> },
   control: TaskControl,
 ): Promise<void> {
-  const made: string[][] = [];
+  const replicators: Replicator[] = [];
   for (const { request } of models)
-    made.push((await simulatorOf(request).replicator({ dataset, fit: request }, control)).made);
+    replicators.push(await simulatorOf(request).replicator({ dataset, fit: request }, control));
+  const made = replicators.map((each) => each.made);
   made.forEach((own, at) => {
     const other = made.findIndex((each) => !own.every((column) => each.includes(column)));
     if (other < 0) return;
@@ -67,6 +86,15 @@ export async function requireReplicable(
       `${quoteSome([models[at].name])} needs ${stale}, which ${quoteSome([models[other].name])} does not simulate. Add that to its text, or recover each alone.`,
     );
   });
+  if (!recovery) return;
+  const fits = models.map(({ request }, at) => ({
+    ...sizeOf(dataset, request.where),
+    count: models.length * recovery.replications,
+    freeParameters: replicators[at].design.parameters,
+    method: recovery.method ?? request.method,
+  }));
+  requireFewEstimates(recovery.replications * sum(fits.map((each) => each.participants * each.freeParameters)));
+  requireFeasible(fits, "Lower the recovery's `replications`, or the chains and draws of its `method`.");
 }
 
 export async function planFitsRecovery(
@@ -86,7 +114,7 @@ export async function planFitsRecovery(
       ...(method && { method: resolveMethod(method).method }),
     },
   }));
-  await requireReplicable({ dataset, models }, control);
+  await requireReplicable({ dataset, models, recovery: request }, control);
   return fits.flatMap(({ draws, fixed, summary }, source) => {
     const total = draws.chains * draws.drawsPerChain;
     // Bounds that come from the data differ in a new study, and so does the scale of their population.

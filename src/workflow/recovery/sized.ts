@@ -12,12 +12,14 @@ import {
   simulatedFitShape,
   studySizeShape,
 } from "../../families/simulation-request.ts";
+import { sum } from "../../math/moments.ts";
 import { Random } from "../../math/random.ts";
 import { InputError, quoteSome } from "../../notices.ts";
 import { drawPopulations } from "../../posterior/hierarchy/prior-draws.ts";
 import { withDraws } from "../../posterior/method.ts";
 import { runStage, type JobContext } from "../../work/stage.ts";
 import { asStep, type TaskControl } from "../../work/task-runner.ts";
+import { requireFeasible } from "../work-limit.ts";
 import { refit, requireFewEstimates, type Recovered, type Refitting } from "./refit.ts";
 import { summariseRecovery } from "./tables.ts";
 
@@ -118,8 +120,16 @@ export async function planRecovery(request: RecoveryRequest): Promise<RecoveryPl
   const { models, participants, replications, task } = request;
   if (new Set(namesOf(request)).size < models.length)
     throw new InputError("invalid_request", "Give each of `models` a `name` of its own.");
-  requireFewEstimates(
-    participants * replications * models.flatMap((each) => simulatorOf(each).freeParameters({ ...each, task })).length,
+  const counts = models.map((each) => simulatorOf(each).freeParameters({ ...each, task }).length);
+  requireFewEstimates(participants * replications * sum(counts));
+  const size = {
+    count: models.length * replications,
+    participants,
+    trials: participants * request.blocks * request.trials,
+  };
+  requireFeasible(
+    counts.map((freeParameters) => ({ ...size, freeParameters, method: request.method })),
+    "Lower `replications`, the size of a study, or the chains and draws of `method`.",
   );
   const fits = [];
   for (const { name: _, population, ...options } of models) {

@@ -10,6 +10,7 @@ import { readOptionsFrom, type NamedOption } from "../../reading/named-options.t
 import type { InputFile } from "../../reading/read-dataset.ts";
 import { readOptionsSchema, type ReadOptions } from "../../reading/read-options.ts";
 import { validate } from "../../validate.ts";
+import { checkExperimentLog } from "../experiments.ts";
 import { parseJson } from "../json-body.ts";
 import { Problem, unsupportedType } from "../problems.ts";
 import { CURL_DEFAULT, FORM, formatOfType } from "./media-types.ts";
@@ -32,7 +33,7 @@ export const uploadFlagsSchema = z.object({
   simulated: flag.describe("Has reports say that these data are simulated."),
 });
 
-const MOST_OPTION_BYTES = 1_000_000;
+const MOST_OPTION_BYTES = 2_000_000;
 const MOST_OPTION_FIELDS = 100;
 const LINGER_MS = 5000;
 const ONE_LINE_HINT = "The body has no line breaks. With curl, send a file by --data-binary, as -d removes them.";
@@ -42,19 +43,25 @@ const invalid = (detail: string): Problem => new Problem(400, "invalid_request",
 /** One buffer for a whole request: chunks are copied once, as they come, and memory is used only where written. */
 class Receiver {
   readonly bytes: Buffer<ArrayBuffer>;
+  readonly #isFromExperiment: boolean;
   #used = 0;
 
-  constructor({ headers }: FastifyRequest) {
-    const size = Number(headers["content-length"] ?? limits.bytes);
+  constructor({ headers, hasExperimentKey }: FastifyRequest) {
+    this.#isFromExperiment = hasExperimentKey;
+    this.#check(Number(headers["content-length"] ?? 0));
+    this.bytes = Buffer.allocUnsafeSlow(Number(headers["content-length"] ?? limits.bytes));
+  }
+
+  #check(size: number): void {
+    if (this.#isFromExperiment) checkExperimentLog(size);
     checkLimit("bytes", size, "The upload");
-    this.bytes = Buffer.allocUnsafeSlow(size);
   }
 
   async take(stream: Readable): Promise<Buffer> {
     const start = this.#used;
     // Destroying the stream would cut the connection before the refusal is sent.
     for await (const chunk of stream.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-      checkLimit("bytes", this.#used + chunk.length, "The upload");
+      this.#check(this.#used + chunk.length);
       this.#used += chunk.copy(this.bytes, this.#used);
     }
     return this.bytes.subarray(start, this.#used);
@@ -78,7 +85,7 @@ async function receiveForm(request: FastifyRequest, query: readonly NamedOption[
     preservePath: true,
     limits: { parts: Infinity, fileSize: Infinity },
   });
-  let count = 0;
+  let [count, optionBytes] = [0, 0];
   for await (const { fieldname = "", filename, file } of parts) {
     checkLimit("files", ++count - MOST_OPTION_FIELDS, "The upload");
     const bytes = await receiver.take(file);
@@ -91,8 +98,8 @@ async function receiveForm(request: FastifyRequest, query: readonly NamedOption[
     } else if (fieldname !== "options" && !Object.hasOwn(readOptionsSchema.shape, fieldname.split(".")[0])) {
       const remedy = "Check its spelling, or give it a file name (with curl, put @ before the path).";
       throw invalid(`The form's field ${quoteSome([fieldname])} is neither an option nor a file. ${remedy}`);
-    } else if (bytes.length > MOST_OPTION_BYTES || fields.length >= MOST_OPTION_FIELDS) {
-      const limit = `${MOST_OPTION_FIELDS} fields of ${MOST_OPTION_BYTES / 1e6} MB`;
+    } else if ((optionBytes += bytes.length) > MOST_OPTION_BYTES || fields.length >= MOST_OPTION_FIELDS) {
+      const limit = `${MOST_OPTION_FIELDS} fields, or ${MOST_OPTION_BYTES / 1e6} MB in all`;
       throw new Problem(413, "too_large", `The options are over the limit of ${limit}. Send fewer.`);
     } else {
       fields.push([fieldname, new TextDecoder().decode(bytes)]);

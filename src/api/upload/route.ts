@@ -7,6 +7,7 @@ import { datasetsIn, saveDataset } from "../../store/datasets.ts";
 import type { Api } from "../context.ts";
 import { datasetSchema, showDataset } from "../datasets.ts";
 import { createOnce, idempotencyHeaders } from "../idempotency.ts";
+import { Problem } from "../problems.ts";
 import { documented } from "../shapes.ts";
 import { documentUpload } from "./document.ts";
 import { FORM, mainTypes } from "./media-types.ts";
@@ -48,6 +49,11 @@ export async function addUploadRoutes(api: Api): Promise<void> {
     async (request, reply) => {
       const { storage, runnerFor } = request.context;
       const upload = await receiveUpload(request);
+      if (request.hasExperimentKey && upload.files.some(({ bytes }) => isZip(bytes))) {
+        // A few megabytes can unpack to a thousand.
+        const detail = "An experiment's key cannot post a zip or a workbook. Send the log as JSON or CSV.";
+        throw new Problem(403, "experiment_key", detail);
+      }
       const { files, options, buffer, hint, keepFiles: keepsFiles, simulated } = upload;
       const record = await createOnce(request, {
         records: datasetsIn(storage.store),

@@ -8,7 +8,7 @@ import { createSecureContext, createServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { requireValkey } from "../../scripts/setup/test-programs.js";
 import { startPair } from "../support/redis-connection.ts";
-import { until } from "../support/redis.ts";
+import { startRedis, until } from "../support/redis.ts";
 import { startSentinels } from "../support/sentinel.ts";
 import { endlessMethod, forThisTest, isSampling, launch, startServiceProcess } from "../support/service.ts";
 import { temporaryFolder } from "../support/storage.ts";
@@ -103,4 +103,17 @@ test("on Valkey with Sentinel and TLS, a fit that was accepted outlasts its prim
     expect(JSON.stringify(await sentinel.call("acl", "log", 100))).not.toMatch(/sentinel\||subscribe|switch-master/);
   }
   expect(await api.stop()).toBe(0);
+});
+
+test("a primary that the sentinels announce by name is sent that name", { tags: ["slow"] }, async () => {
+  const tls = makeCertificate();
+  const front = await startTlsFront(await forThisTest(startRedis()), tls);
+  const naming = ["resolve-hostnames yes", "announce-hostnames yes", `monitor main ${front.replace(":", " ")} 2`];
+  const settings = naming.map((line) => `sentinel ${line}`);
+  const sentinel = await forThisTest(startRedis(undefined, { isSentinel: true, tls, settings }));
+  const REDIS_URL = `rediss+sentinel://127.0.0.1:${sentinel.port}/main`;
+  const api = await forThisTest(
+    startServiceProcess({ REDIS_URL, NODE_EXTRA_CA_CERTS: tls.certificate, BETARHO_WORKERS: "0" }),
+  );
+  expect((await api.send("GET", "/readyz")).status).toBe(200);
 });

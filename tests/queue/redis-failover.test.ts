@@ -74,7 +74,7 @@ test(
     const accepted: number[] = [];
     let count = 0;
 
-    /** Writes without a pause through a fault, until the other server has accepted a write. */
+    /** Keeps writing through a fault, until the other server has accepted a write. */
     async function writeThrough(fault) {
       const old = await group.primary();
       const writing = until(async () => {

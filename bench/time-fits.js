@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { withService } from "../examples/service.js";
-import { peakMegabytes, serviceCpuSeconds } from "./usage.js";
+import { cpuSeconds, peakMegabytes } from "./usage.js";
 
 export const seeds = [1, 2, 3];
 
@@ -12,8 +12,8 @@ export async function timed(work) {
 }
 
 /** Times a request from the POST of the log to the downloaded summary and LOO. */
-export async function timeFit({ client }, log, request, kind, pollMilliseconds = 20) {
-  const cpuBefore = await serviceCpuSeconds(client);
+export async function timeFit({ client, pid }, log, request, kind, pollMilliseconds = 20) {
+  const cpuBefore = cpuSeconds(pid);
   const began = performance.now();
   const dataset = await client.upload(log, kind);
   const uploaded = performance.now();
@@ -26,7 +26,7 @@ export async function timeFit({ client }, log, request, kind, pollMilliseconds =
     upload: (uploaded - began) / 1000,
     fit: (ended - uploaded) / 1000,
     total: (ended - began) / 1000,
-    cpu: (await serviceCpuSeconds(client)) - cpuBefore,
+    cpu: cpuSeconds(pid) - cpuBefore,
     minEssBulk: summary.diagnostics.minEssBulk ?? 0,
     summary,
     loo,

@@ -1,19 +1,41 @@
-import { readFileSync } from "node:fs";
+// What a process and its sandboxes use. Linux only.
+import { readdirSync, readFileSync } from "node:fs";
 
-/** The most that a running process and its threads have held in memory, in megabytes of 10^6 bytes. Linux only. */
-export function peakMegabytes(pid) {
-  const kibibytes = /^VmHWM:\s*(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1];
-  return (Number(kibibytes) * 1024) / 1e6;
+/** A process may end at any moment. */
+function readOf(pid, name) {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "utf8");
+  } catch {
+    return "";
+  }
 }
 
-/** User and system time of all of a process's threads. Linux counts them in hundredths of a second. */
+/** The fields after the name, from the state onward: see proc_pid_stat(5). */
+const statOf = (pid) => (readOf(pid, "stat").split(") ").at(-1) ?? "").split(" ").map(Number);
+
+export function childrenOf(pid) {
+  return readdirSync("/proc")
+    .map(Number)
+    .filter((each) => each > 0 && statOf(each)[1] === pid);
+}
+
+const sumOver = (pid, measure) => [pid, ...childrenOf(pid)].reduce((sum, each) => sum + (measure(each) || 0), 0);
+
+function megabytesOf(pid, field) {
+  const line = new RegExp(`^${field}:\\s*(\\d+) kB`, "m");
+  return sumOver(pid, (each) => (line.exec(readOf(each, "status"))?.[1] * 1024) / 1e6);
+}
+
+/** The sum of each process's peak, in megabytes of 10^6 bytes. Pages that they share count for each. */
+export const peakMegabytes = (pid) => megabytesOf(pid, "VmHWM");
+
+/** User and system time, with that of children that have ended, such as the C compiler. Linux counts hundredths of a second. */
 export function cpuSeconds(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  return (Number(fields[11]) + Number(fields[12])) / 100;
-}
-
-/** The same of a service, to the microsecond, as it reports it. The C compiler's time is not in it. */
-export async function serviceCpuSeconds(client) {
-  const metrics = await (await fetch(`${client.address}/metrics`)).text();
-  return Number(/^process_cpu_seconds_total (\S+)/m.exec(metrics)[1]);
+  return sumOver(
+    pid,
+    (each) =>
+      statOf(each)
+        .slice(11, 15)
+        .reduce((sum, ticks) => sum + ticks, 0) / 100,
+  );
 }

@@ -1,16 +1,16 @@
-// Runs CPU-bound tasks on worker threads. Cancelling is cooperative: terminating a thread
+// Runs CPU-bound tasks on worker threads. Cancelling is cooperative by default: terminating a thread
 // while it is inside the TensorFlow addon can take the whole process down.
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { SHARE_ENV } from "node:worker_threads";
 import { Piscina } from "piscina";
 import type { Backend } from "../src/engines/tensorflow/backend.ts";
-import { InputError } from "../src/notices.ts";
-import { FormatError } from "../src/store/format.ts";
 import type { RunOptions, TaskRunner } from "../src/work/task-runner.ts";
 import { createChannel, readProgress, requestStop } from "./channel.ts";
+import { errorOf } from "./failure.ts";
 import type { ThreadTasks } from "./thread-tasks.ts";
 import type { ThreadReply, ThreadRequest } from "./thread.ts";
+import { Turns } from "./turns.ts";
 
 export interface PoolOptions {
   /** The most threads to run. They start when needed, stay when idle, and never keep the process alive. */
@@ -21,11 +21,17 @@ export interface PoolOptions {
   idleTimeout?: number;
   /** Has the threads give way to others, such as those that answer requests. */
   background?: boolean;
+  /** The most threads that one owner's tasks take at once. Default: all. */
+  mostPerOwner?: number;
+  /** Cancelling a task ends its thread. Only for threads that load no TensorFlow. */
+  terminates?: boolean;
 }
 
 export interface PoolRunOptions extends RunOptions {
   /** Buffers of the input that move to the thread in place of a copy. The caller can use them no more. */
   transfer?: ArrayBuffer[];
+  /** Owners take turns at the threads. */
+  owner?: string;
 }
 
 export type PoolRunner = TaskRunner<ThreadTasks, PoolRunOptions>;
@@ -42,7 +48,8 @@ export interface Pool {
 
 const PROGRESS_INTERVAL_MS = 50;
 
-export function createPool({ threads, backend, idleTimeout = Infinity, background }: PoolOptions): Pool {
+export function createPool(poolOptions: PoolOptions): Pool {
+  const { threads, backend, idleTimeout = Infinity, background, mostPerOwner, terminates } = poolOptions;
   // Named per task, not per pool, so that a module that fails to load rejects the task instead of stranding it.
   const filename = createRequire(import.meta.url).resolve("#thread");
   const piscina = new Piscina<ThreadRequest, ThreadReply>({
@@ -57,47 +64,65 @@ export function createPool({ threads, backend, idleTimeout = Infinity, backgroun
     // With atomics an idle thread blocks, and so never frees the buffers of its last task.
     atomics: "disabled",
   });
-  const active = new Map<Promise<ThreadReply>, (reason: unknown) => void>();
-  const spare = new Set<Promise<ThreadReply>>();
+  const turns = new Turns(threads, mostPerOwner);
+  /** Each task that waits or holds a thread, by what cancels it, until its thread is free again. */
+  const active = new Map<AbortController, Promise<ThreadReply>>();
+  const spare = new Set<AbortController>();
   const tensorsByThread = new Map<number, number>();
   let closing: Promise<void> | undefined;
 
+  async function inTurn(request: ThreadRequest, stop: AbortSignal, options: PoolRunOptions): Promise<ThreadReply> {
+    const { owner = "", transfer, onProgress } = options;
+    const endTurn = await turns.take(owner, stop);
+    const timer =
+      onProgress && setInterval(() => stop.aborted || onProgress(readProgress(request.channel)), PROGRESS_INTERVAL_MS);
+    try {
+      stop.throwIfAborted();
+      return await piscina.run(request, {
+        filename,
+        transferList: transfer as never,
+        signal: terminates ? stop : null,
+      });
+    } finally {
+      clearInterval(timer);
+      endTurn();
+    }
+  }
+
   async function run(name: keyof ThreadTasks, input: unknown, options: PoolRunOptions = {}): Promise<unknown> {
-    const { signal, onProgress, transfer, isSpare } = options;
+    const { signal, onProgress, isSpare } = options;
     signal?.throwIfAborted();
     if (closing) throw new Error("The thread pool is closed.");
 
     const [leaving] = spare;
-    if (active.size >= threads && spare.delete(leaving)) active.get(leaving)?.(new Error("Its thread is needed."));
-    const channel = createChannel();
-    const pending = piscina.run({ name, input, channel, backend }, { filename, transferList: transfer as never });
-    if (isSpare) spare.add(pending);
-    const timer = onProgress && setInterval(() => onProgress(readProgress(channel)), PROGRESS_INTERVAL_MS);
-    const onAbort = (): void => active.get(pending)?.(signal?.reason);
+    if (active.size >= threads && spare.delete(leaving)) leaving.abort(new Error("Its thread is needed."));
+    const [channel, stop] = [createChannel(), new AbortController()];
+    if (isSpare) spare.add(stop);
+    const onAbort = (): void => stop.abort(signal?.reason);
     signal?.addEventListener("abort", onAbort);
     try {
       const reply = await new Promise<ThreadReply>((resolve, reject) => {
-        active.set(pending, (reason) => {
+        stop.signal.addEventListener("abort", () => {
           requestStop(channel);
-          reject(reason);
+          reject(stop.signal.reason);
         });
-        void pending.then(resolve, reject).finally(() => active.delete(pending));
+        const pending = inTurn({ name, input, channel, backend }, stop.signal, options);
+        active.set(stop, pending);
+        void pending.finally(() => active.delete(stop)).then(resolve, reject);
       });
       if (idleTimeout === Infinity) tensorsByThread.set(reply.threadId, reply.tensors);
-      if ("refusal" in reply) throw new InputError(reply.refusal.code, reply.refusal.message);
-      if ("unreadable" in reply) throw new FormatError(reply.unreadable);
+      if ("failure" in reply) throw errorOf(reply.failure);
       onProgress?.(1);
       return reply.output;
     } finally {
-      spare.delete(pending);
-      clearInterval(timer);
+      spare.delete(stop);
       signal?.removeEventListener("abort", onAbort);
     }
   }
 
   async function stopThreads(): Promise<void> {
-    for (const cancel of active.values()) cancel(new Error("The thread pool was closed."));
-    await Promise.allSettled(active.keys());
+    for (const stop of active.keys()) stop.abort(new Error("The thread pool was closed."));
+    await Promise.allSettled(active.values());
     await piscina.destroy();
   }
 
@@ -113,4 +138,10 @@ export function createPool({ threads, backend, idleTimeout = Infinity, backgroun
     close: () => (closing ??= stopThreads()),
   };
   return pool;
+}
+
+/** A runner whose tasks have these options, unless they give their own. */
+export function runnerWith(run: PoolRunner, shared: PoolRunOptions): PoolRunner {
+  const own: PoolRunner = (name, input, options) => run(name, input, { ...shared, ...options });
+  return Object.assign(own, { idleThreads: run.idleThreads });
 }

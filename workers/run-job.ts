@@ -4,15 +4,17 @@ import type { Logger } from "pino";
 import { InputError, type Notice } from "../src/notices.ts";
 import { Jobs } from "../src/queue/jobs.ts";
 import type { Storage } from "../src/queue/storage.ts";
-import { isStoreFull, STORE_FULL, type Blobs } from "../src/store/store.ts";
+import type { Job } from "../src/store/job.ts";
+import { isStoreFull, OutageError, STORE_FULL, type Blobs } from "../src/store/store.ts";
 import type { Progress } from "../src/work/task-runner.ts";
-import type { PoolRunner } from "./pool.ts";
-import type { Processor } from "./processors/index.ts";
+import { SandboxEnded } from "./sandbox.ts";
 
 export interface RunContext {
   storage: Storage;
-  processor: Processor;
-  run: PoolRunner;
+  /** Gives the results to store. A suspect must have a process to itself. */
+  compute: (job: Job, options: { signal: AbortSignal; onProgress: (progress: Progress) => void }) => Promise<Blobs>;
+  /** Whether no other job is computing on this worker. */
+  isOnlyJob: () => boolean;
   log: Logger;
   /** Aborts when the worker shuts down. */
   shutdown: AbortSignal;
@@ -26,8 +28,20 @@ const STORE_RETRY_MS = 1000;
 function noticeOf(error: unknown): Notice {
   if (error instanceof InputError) return { code: error.code, message: error.message };
   if (isStoreFull(error)) return STORE_FULL;
+  if (error instanceof SandboxEnded) {
+    const remedy = error.reason === "memory" ? "Ask for fewer draws, or use a larger worker." : "See the worker's log.";
+    return { code: "worker_crashed", message: `This crashed again when it ran alone. ${error.message}. ${remedy}` };
+  }
   const cause = error instanceof Error ? error.message : String(error);
   return { code: "internal_error", message: `The worker could not finish this: ${cause}` };
+}
+
+/** What to note on a job whose sandbox ended, before it runs again. Gives `undefined` if the job is to blame. */
+function marksAfter({ reason }: SandboxEnded, job: Job, isOnlyJob: boolean): Partial<Job> | undefined {
+  if (reason === "outside") return { crashes: job.crashes + 1 };
+  if (!job.isSuspect) return { isSuspect: true };
+  // Jobs in other processes draw on the same memory.
+  return reason === "memory" && !isOnlyJob ? { crashes: job.crashes + 1 } : undefined;
 }
 
 function timeLimit(seconds: number): InputError {
@@ -38,13 +52,12 @@ function timeLimit(seconds: number): InputError {
 /** Gives `undefined` if there was nothing to run. Rejects if the job should be handed out again. */
 export async function runJob(
   id: string,
-  { storage, processor, run, log, shutdown, mostSeconds }: RunContext,
+  { storage, compute, isOnlyJob, log, shutdown, mostSeconds }: RunContext,
 ): Promise<{ outcome: "succeeded" | "failed" | "stopped"; seconds: number } | undefined> {
   shutdown.throwIfAborted();
   const jobs = new Jobs(storage);
   const job = await jobs.start(id);
   if (!job) return undefined;
-  log.info({ attempt: job.attempt }, "Job started");
 
   const began = performance.now();
   const stop = new AbortController();
@@ -53,6 +66,7 @@ export async function runJob(
   const deadline = setTimeout(() => stop.abort(timeLimit(mostSeconds)), 1000 * mostSeconds);
   const pause = (milliseconds: number): Promise<boolean> =>
     delay(milliseconds, true, { signal: stop.signal }).catch(() => false);
+  const isOutage = (error: unknown): boolean => error instanceof OutageError || !storage.isAvailable();
   let { progress } = job;
   // A report would change the record, and so make the results be written again.
   let isStoring = false;
@@ -66,7 +80,7 @@ export async function runJob(
   };
   const reporting = keepReporting();
 
-  /** Results are held until Redis is back or there is room, for as long as the job is wanted and has time. */
+  /** Results are held until the store is back or there is room, for as long as the job is wanted and has time. */
   const storeResults = async (results: Blobs): Promise<boolean> => {
     for (;;) {
       try {
@@ -74,7 +88,7 @@ export async function runJob(
         return await jobs.succeed(job, results);
       } catch (error) {
         isStoring = false;
-        if (storage.isAvailable() && !isStoreFull(error)) throw error;
+        if (!isOutage(error) && !isStoreFull(error)) throw error;
         const stage = isStoreFull(error) ? "waiting for room to store the results" : progress.stage;
         if (stage !== progress.stage) log.error(STORE_FULL.message);
         progress = { ...progress, stage };
@@ -88,20 +102,21 @@ export async function runJob(
   try {
     shutdown.throwIfAborted();
     const onProgress = (latest: Progress): void => void (progress = latest);
-    const results = await processor(job, { store: storage.store, run, signal: stop.signal, onProgress });
+    const results = await compute(job, { signal: stop.signal, onProgress });
     if (await storeResults(results)) outcome = "succeeded";
   } catch (error) {
-    const interrupted = shutdown.aborted || !storage.isAvailable();
+    const interrupted = shutdown.aborted || isOutage(error);
+    const marks = error instanceof SandboxEnded ? marksAfter(error, job, isOnlyJob()) : undefined;
     stop.abort();
     while (!storage.isAvailable() && !shutdown.aborted) await delay(REPORT_INTERVAL_MS);
-    if (interrupted) {
-      await jobs.release(job);
+    if (interrupted || marks) {
+      await jobs.release(job, marks);
       throw error;
     }
     const notice = noticeOf(error);
     if (await jobs.fail(job, notice)) [outcome, code] = ["failed", notice.code];
     // An InputError's message may quote participants' data, so only its code is logged.
-    if (code === "internal_error") log.error({ err: error }, "Unexpected error in a job");
+    if (code === "internal_error" || code === "worker_crashed") log.error({ err: error }, "Unexpected error in a job");
   } finally {
     clearTimeout(deadline);
     shutdown.removeEventListener("abort", onShutdown);

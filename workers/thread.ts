@@ -3,10 +3,9 @@ import { getPriority, setPriority } from "node:os";
 import { threadId } from "node:worker_threads";
 import { move, transferableSymbol, valueSymbol, workerData } from "piscina";
 import { liveTensors, loadBackend, type Backend } from "../src/engines/tensorflow/backend.ts";
-import { InputError, type Notice } from "../src/notices.ts";
-import { FormatError } from "../src/store/format.ts";
 import type { Task } from "../src/work/task-runner.ts";
 import { controlOver, type Channel } from "./channel.ts";
+import { failureOf, type Failure } from "./failure.ts";
 import { threadTasks, type ThreadTasks } from "./thread-tasks.ts";
 import { buffersIn } from "./transfer.ts";
 
@@ -17,8 +16,7 @@ export interface ThreadRequest {
   backend?: Backend["name"];
 }
 
-/** An InputError or a FormatError crosses as data, since a structured clone drops an error's class and code. */
-type Outcome = { output: unknown } | { refusal: Notice } | { unreadable: string };
+type Outcome = { output: unknown } | { failure: Failure };
 
 export type ThreadReply = Outcome & { threadId: number; tensors: number };
 
@@ -45,8 +43,6 @@ export default async function runTask({ name, input, channel, backend }: ThreadR
     const reply = replyOf({ output: await task(input as never, control) });
     return MOVED.has(name) ? moved(reply) : reply;
   } catch (error) {
-    if (error instanceof InputError) return replyOf({ refusal: { code: error.code, message: error.message } });
-    if (error instanceof FormatError) return replyOf({ unreadable: error.message });
-    throw error;
+    return replyOf({ failure: failureOf(error) });
   }
 }

@@ -1,27 +1,35 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import { Gauge, Histogram, type Registry } from "prom-client";
+import { sum } from "../src/math/moments.ts";
 import { InputError } from "../src/notices.ts";
-import { lanes } from "../src/queue/queue.ts";
+import { consume, type Slot } from "../src/queue/consume.ts";
 import { openRedisStorage, type Storage } from "../src/queue/storage.ts";
 import { defaultWorkers, type Settings } from "../src/settings.ts";
 import { prefixOf } from "../src/store/ids.ts";
+import { jobKinds } from "../src/store/job.ts";
+import { OutageError, type Blobs } from "../src/store/store.ts";
 import { createMetrics, serveMonitor } from "./monitor.ts";
-import { createPool, type Pool } from "./pool.ts";
 import { startInSteps, type Running } from "./process.ts";
-import { processors } from "./processors/index.ts";
-import { runJob } from "./run-job.ts";
+import { runJob, type RunContext } from "./run-job.ts";
+import { SandboxEnded, type Sandbox } from "./sandbox.ts";
+import { Sandboxes } from "./sandboxes.ts";
 
 /** Gives the histogram of jobs' times. */
-function addWorkerMetrics(metrics: Registry, pools: Pool[]): Histogram {
-  new Gauge({
-    name: "betarho_live_tensors",
-    help: "Tensors that the fitting threads hold between tasks",
-    registers: [metrics],
-    collect() {
-      this.set(pools.reduce((sum, pool) => sum + pool.liveTensors(), 0));
-    },
-  });
+function addWorkerMetrics(metrics: Registry, sandboxes: Sandboxes): Histogram {
+  function addGauge(name: string, help: string, field: "tensors" | "bytes"): void {
+    const ask = async (sandbox: Sandbox): Promise<number> => (await sandbox.call("usage", undefined))[field];
+    new Gauge({
+      name,
+      help,
+      registers: [metrics],
+      async collect() {
+        this.set(sum(await Promise.all(sandboxes.running().map((sandbox) => ask(sandbox).catch(() => 0)))));
+      },
+    });
+  }
+  addGauge("betarho_live_tensors", "Tensors that the fitting threads hold between tasks", "tensors");
+  addGauge("betarho_sandbox_memory_bytes", "Resident memory of the child processes that run jobs", "bytes");
   return new Histogram({
     name: "betarho_job_seconds",
     help: "How long the jobs of this process ran",
@@ -31,42 +39,61 @@ function addWorkerMetrics(metrics: Registry, pools: Pool[]): Histogram {
   });
 }
 
-/** Runs jobs from the queues until closed. A job that is then running goes back to its queue. */
+/** Gives the name of the backend. */
+async function warmUp({ call }: Sandbox, log: Logger): Promise<string> {
+  const { name: backend, reason } = await call("warmUp", undefined);
+  if (backend === "tfjs-wasm") log.warn({ backend, reason }, "Running on tfjs-wasm, not on the native addon");
+  const obstacle = (await call("task", { name: "nativeObstacle", input: undefined })) as string | undefined;
+  if (obstacle) log.warn(`${obstacle} Until then, fits of several parameters take about three times as long.`);
+  return backend;
+}
+
+/** Runs jobs from the queue until closed. A job that is then running goes back to it. */
 export function startWorker(storage: Storage, settings: Settings, log: Logger, metrics: Registry): Promise<Running> {
   const { workers, threads, jobSeconds: mostSeconds } = settings;
   return startInSteps(async (onClose) => {
-    const poolOptions = { threads, backend: settings.backend, background: true };
-    const pools = { fits: createPool(poolOptions), batches: createPool(poolOptions) };
-    for (const lane of lanes) onClose(pools[lane].close);
-    const { name: backend, reason } = await pools.fits.warmUp();
-    if (backend === "tfjs-wasm") log.warn({ backend, reason }, "Running on tfjs-wasm, not on the native addon");
-    const obstacle = await pools.fits.run("nativeObstacle", undefined);
-    if (obstacle) log.warn(`${obstacle} Until then, fits of several parameters take about three times as long.`);
-    const times = addWorkerMetrics(metrics, Object.values(pools));
+    const sandboxes = new Sandboxes({ threads, backend: settings.backend }, storage.store);
+    onClose(() => sandboxes.close());
+    const backend = await sandboxes.use("start", (sandbox) => warmUp(sandbox, log));
+    const times = addWorkerMetrics(metrics, sandboxes);
 
     const stopping = new AbortController();
     const shutdown = stopping.signal;
-    setMaxListeners(lanes.length * workers, shutdown);
-    async function handle(id: string, { run }: Pool): Promise<void> {
+    setMaxListeners(Infinity, shutdown);
+    const computing = new Set<Promise<unknown>>();
+    async function handle(id: string, { lane, isSpare }: Slot): Promise<void> {
       const jobLog = log.child({ job: id });
+      const compute: RunContext["compute"] = (job, options) => {
+        function work({ call, pid }: Sandbox): Promise<Blobs> {
+          jobLog.info({ attempt: job.attempt, sandbox: pid }, "Job started");
+          return call("job", job, options);
+        }
+        const result = job.isSuspect ? sandboxes.useAlone(work) : sandboxes.use(`${lane} ${isSpare}`, work);
+        computing.add(result);
+        return result.finally(() => computing.delete(result));
+      };
       try {
         const kind = prefixOf(id);
-        const processor = processors[kind];
-        if (!processor) throw new Error("This release of betarho does not know this kind of job. Upgrade the worker.");
-        const ended = await runJob(id, { storage, processor, run, log: jobLog, shutdown, mostSeconds });
+        if (!(jobKinds as readonly string[]).includes(kind))
+          throw new Error("This release of betarho does not know this kind of job. Upgrade the worker.");
+        const isOnlyJob = (): boolean => computing.size === 0;
+        const ended = await runJob(id, { storage, compute, isOnlyJob, log: jobLog, shutdown, mostSeconds });
         if (ended) times.observe({ kind, outcome: ended.outcome }, ended.seconds);
       } catch (error) {
         if (shutdown.aborted) jobLog.info("Job put back in the queue");
         else jobLog.error({ err: error }, "Job put back in the queue");
+        // It would run out of memory again beside the same jobs.
+        if (error instanceof SandboxEnded && error.reason === "memory") await Promise.allSettled(computing);
         throw error;
       }
     }
-    const consumers = await Promise.all(
-      lanes.map((lane) => storage.queues[lane].consume(workers, (id) => handle(id, pools[lane]))),
-    );
-    onClose(async () => {
+    // An outage is logged by whatever noticed it first.
+    const onError = (error: unknown): void =>
+      log[error instanceof OutageError || !storage.isAvailable() ? "debug" : "warn"]({ err: error }, "Queue error");
+    const consumer = await consume(storage.queue, { slots: workers, handle, onError });
+    onClose(() => {
       stopping.abort(new Error("The worker is shutting down."));
-      await Promise.all(consumers.map((consumer) => consumer.close()));
+      return consumer.close();
     });
     log.info({ backend, workers, threads }, `Worker ready on ${backend}`);
     return {};

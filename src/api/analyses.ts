@@ -12,7 +12,7 @@ import { CSV, fileResponse, HTML, sendCsv, sendReport, sendResult } from "./down
 import { loadWholeAnalysis } from "./exports.ts";
 import { addJobRoutes, titled, type JobKind } from "./job-routes.ts";
 import { pathOf, Problem } from "./problems.ts";
-import { aboutItem, documented, idParams, jobSchema, showJob } from "./shapes.ts";
+import { aboutItem, documented, idParams, jobSchema, showJob, type ShownJob } from "./shapes.ts";
 import { loadOrigin, loadResults } from "./stored.ts";
 import {
   analysisRequestSchema,
@@ -28,7 +28,7 @@ import {
 } from "./submit-analyses.ts";
 
 /** While a job waits for the fits that were made for it, their progress is its own. */
-async function showAnalysis(job: AnalysisRecord, { storage: { store } }: ApiContext): Promise<object> {
+async function showAnalysis(job: AnalysisRecord, { storage: { store } }: ApiContext): Promise<ShownJob> {
   const shown = { ...showJob(job), request: job.request, fits: job.parts?.fits };
   if (!job.parts || (job.status !== "queued" && job.status !== "running")) return shown;
   const fits = await Promise.all(job.parts.fits.map((id) => fitsIn(store).get(id)));

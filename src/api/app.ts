@@ -8,7 +8,7 @@ import { ownedBy } from "../store/owned-store.ts";
 import { addAccessRules, requireCaller } from "./access.ts";
 import { addAnalysisRoutes } from "./analyses.ts";
 import { addComparisonRoutes } from "./comparisons.ts";
-import type { Api, ApiContext } from "./context.ts";
+import type { Api, ServiceContext } from "./context.ts";
 import { addDatasetRoutes } from "./datasets.ts";
 import { addExportRoutes } from "./exports.ts";
 import { addFitRoutes } from "./fits.ts";
@@ -16,7 +16,7 @@ import { parseJsonBody } from "./json-body.ts";
 import { addModelRoutes } from "./models.ts";
 import { addMonitoringRoutes, recordRequests } from "./monitoring.ts";
 import { addDocumentation } from "./openapi.ts";
-import { Problem, problemOf, sendProblem } from "./problems.ts";
+import { Problem, problemOf, refuseConnection, sendProblem } from "./problems.ts";
 import { addResultRoutes } from "./results.ts";
 import { addSimulationRoutes } from "./simulations.ts";
 import { addReadAgainRoutes } from "./upload/read-again.ts";
@@ -24,7 +24,7 @@ import { addUploadRoutes } from "./upload/route.ts";
 import { LARGEST_REQUEST, validatorOf } from "./validator.ts";
 import { addWebPage } from "./web-page.ts";
 
-function createServer({ storage, log }: ApiContext): Api {
+function createServer({ storage, log, settings }: ServiceContext): Api {
   function handleError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
     const problem = problemOf(error, request);
     if (problem) return sendProblem(reply, problem);
@@ -39,6 +39,10 @@ function createServer({ storage, log }: ApiContext): Api {
     logController: new LogController({ disableRequestLogging: true }),
     genReqId: () => randomUUID(),
     bodyLimit: LARGEST_REQUEST,
+    // Fastify's handlerTimeout would also cut off event streams and long downloads, so threads.ts limits the work.
+    requestTimeout: 1000 * settings.requestSeconds,
+    http: { requestTimeout: 1000 * settings.requestSeconds, connectionsCheckingInterval: 1000 },
+    clientErrorHandler: (error, socket) => refuseConnection(error, socket, settings.requestSeconds),
     frameworkErrors: handleError,
     // Fastify's own 503 is no problem document, and all that a request needs closes after the server does.
     return503OnClosing: false,
@@ -60,15 +64,16 @@ function createServer({ storage, log }: ApiContext): Api {
   return api;
 }
 
-async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
+async function addVersionOne(api: Api, context: ServiceContext): Promise<void> {
   // An option that a route does not have is refused, not ignored.
   api.addHook("onRoute", ({ schema }) => {
     if (schema) schema.querystring ??= z.strictObject({});
   });
   api.decorateRequest("context");
   api.addHook("onRequest", async (request) => {
-    const store = ownedBy(ownerNamed(requireCaller(request)), context.storage.store);
-    request.context = { ...context, storage: { ...context.storage, store } };
+    const owner = ownerNamed(requireCaller(request));
+    const storage = { ...context.storage, store: ownedBy(owner, context.storage.store) };
+    request.context = { ...context, ...context.threads.runnersOf(owner), storage };
   });
   void api.register(addUploadRoutes);
   addDatasetRoutes(api);
@@ -82,7 +87,7 @@ async function addVersionOne(api: Api, context: ApiContext): Promise<void> {
   addAnalysisRoutes(api);
 }
 
-export async function createApi(context: ApiContext): Promise<Api> {
+export async function createApi(context: ServiceContext): Promise<Api> {
   const api = createServer(context);
   recordRequests(api, context);
   await addAccessRules(api, context.settings);

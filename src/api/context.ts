@@ -7,10 +7,11 @@ import type {
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
-import type { Pool } from "../../workers/pool.ts";
+import type { PlaceFinder } from "../queue/fair-order.ts";
 import type { Housekeeper } from "../queue/housekeeper.ts";
 import type { Storage } from "../queue/storage.ts";
 import type { Settings } from "../settings.ts";
+import type { Runners, Threads } from "./threads.ts";
 
 export type Api = FastifyInstance<
   RawServerDefault,
@@ -20,12 +21,11 @@ export type Api = FastifyInstance<
   ZodTypeProvider
 >;
 
-export interface ApiContext {
+/** What all requests share. */
+export interface ServiceContext {
   storage: Storage;
-  /** Runs an upload or a check of so many bytes, on a thread that neither a fit nor far larger work holds up. */
-  runnerFor: (bytes: number) => Pool["run"];
-  /** Runs brief work that needs TensorFlow, on a thread that starts when it is first needed. */
-  runModel: Pool["run"];
+  threads: Threads;
+  placeOf: PlaceFinder;
   housekeeper: Housekeeper;
   settings: Settings;
   metrics: Registry;
@@ -33,6 +33,9 @@ export interface ApiContext {
   closing: AbortSignal;
   log: Logger;
 }
+
+/** One caller's. */
+export type ApiContext = ServiceContext & Runners;
 
 declare module "fastify" {
   interface FastifyRequest {

@@ -4,7 +4,7 @@ import { tablesSchema, type Tables } from "../data/tables.ts";
 import { whereSchema } from "../data/where.ts";
 import { columnFactsSchema } from "../design/describe-columns.ts";
 import { anySimulationSchema } from "../families/simulate-study.ts";
-import { jobsOn, removeJobsOn } from "../queue/cascade.ts";
+import { jobsOn, removeWithJobs } from "../queue/cascade.ts";
 import { readOptionsSchema } from "../reading/read-options.ts";
 import { datasetsIn, originOf, type DatasetRecord } from "../store/datasets.ts";
 import { overviewRequestSchema } from "../workflow/overview.ts";
@@ -139,10 +139,13 @@ export function addDatasetRoutes(api: Api): void {
       response: { 204: noContent },
     }),
     async ({ params: { id }, query, context }, reply) => {
-      if (query.ifUnused === "true" && (await jobsOn(id, context.storage.store)).length > 0)
+      const { storage } = context;
+      const datasets = datasetsIn(storage.store);
+      if (!datasets.holds(id)) throw notFound("dataset", id);
+      if (query.ifUnused === "true" && (await jobsOn(new Set([id]), storage.store)).length > 0)
         throw new Problem(409, "dataset_in_use", `The dataset ${id} has fits or analyses, so it was kept.`);
-      if (query.cascade === "true") await removeJobsOn(id, context.storage);
-      if (!(await datasetsIn(context.storage.store).remove(id))) throw notFound("dataset", id);
+      const removing = query.cascade === "true" ? removeWithJobs(id, storage) : datasets.remove(id);
+      if (!(await removing)) throw notFound("dataset", id);
       return reply.code(204).send();
     },
   );

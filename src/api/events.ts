@@ -2,9 +2,9 @@
 import { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import type { FastifyReply } from "fastify";
-import { isFinished, type Job } from "../store/job.ts";
+import { isFinished } from "../store/job.ts";
 import { Problem, problemDocument } from "./problems.ts";
-import { showJob } from "./shapes.ts";
+import { showJob, type ShownJob } from "./shapes.ts";
 
 export const EVENT_STREAM = "text/event-stream";
 
@@ -13,7 +13,11 @@ const LOOK_INTERVAL_MS = 200;
 const HEARTBEAT_MS = 15_000;
 const LAST_EVENT = "end";
 
-async function* eventsOf(first: Job, look: () => Promise<Job>, isOver: () => boolean): AsyncGenerator<string> {
+async function* eventsOf(
+  first: ShownJob,
+  look: () => Promise<ShownJob>,
+  isOver: () => boolean,
+): AsyncGenerator<string> {
   let [sent, sentAt] = ["", 0];
   for (let job = first; ;) {
     const data = JSON.stringify(showJob(job));
@@ -34,7 +38,7 @@ async function* eventsOf(first: Job, look: () => Promise<Job>, isOver: () => boo
 }
 
 /** `look` rejects with a Problem if there is no such job. */
-export async function sendEvents(reply: FastifyReply, look: () => Promise<Job>): Promise<void> {
+export async function sendEvents(reply: FastifyReply, look: () => Promise<ShownJob>): Promise<void> {
   const { headers, context } = reply.request;
   const job = await look();
   // An EventSource reconnects whenever a stream ends, until it gets a 204.

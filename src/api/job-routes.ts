@@ -1,14 +1,16 @@
 // The routes that every kind of queued job has.
 import { z } from "zod";
+import { firstMissing } from "../queue/cascade.ts";
 import { Jobs } from "../queue/jobs.ts";
 import { Collection } from "../store/collection.ts";
+import { prefixOf } from "../store/ids.ts";
 import type { Job } from "../store/job.ts";
 import type { Api, ApiContext } from "./context.ts";
 import { fileResponse } from "./downloads.ts";
 import { EVENT_STREAM, sendEvents } from "./events.ts";
 import { createOnce, idempotencyHeaders } from "./idempotency.ts";
 import { notFound, pathOf, Problem } from "./problems.ts";
-import { aboutItem, documented, noContent, pageOf, pageQuery } from "./shapes.ts";
+import { aboutItem, documented, noContent, pageOf, pageQuery, type ShownJob } from "./shapes.ts";
 
 export interface JobKind<Record extends Job, Request> {
   kind: Record["kind"];
@@ -18,21 +20,42 @@ export interface JobKind<Record extends Job, Request> {
   responseSchema: z.ZodType;
   /** Checks all that can be checked, and only then queues the job. */
   submit: (request: Request, context: ApiContext, id: string) => Promise<Record>;
-  show: (job: Record, context: ApiContext) => object | Promise<object>;
+  show: (job: Record, context: ApiContext) => ShownJob | Promise<ShownJob>;
 }
 
 export function titled(word: string): string {
   return word[0].toUpperCase() + word.slice(1);
 }
 
-async function requireRoom({ housekeeper, settings: { queueLimit } }: ApiContext): Promise<void> {
-  if (await housekeeper.admit(queueLimit)) return;
-  const detail = `The service holds its limit of ${queueLimit} unfinished jobs. Wait for some to end, or cancel some.`;
-  throw new Problem(429, "queue_full", detail);
+async function admit<Record extends Job>(
+  id: string,
+  context: ApiContext,
+  submit: () => Promise<Record>,
+): Promise<Record> {
+  const { housekeeper, storage, settings } = context;
+  const job = await housekeeper.allowance.admit(id, settings.queueLimit, submit);
+  if (!job) {
+    const detail = `You have your limit of ${settings.queueLimit} unfinished jobs. Wait for some to end, or cancel some.`;
+    throw new Problem(429, "queue_full", detail);
+  }
+  const missing = await firstMissing(job, storage.store);
+  if (missing === undefined) return job;
+  await new Jobs(storage).remove(id);
+  throw notFound(prefixOf(missing) === "fit" ? "fit" : "dataset", missing, 422);
+}
+
+/** A job that waits for its parts stands where the first of them does. */
+async function queuePositionOf(job: Job, { placeOf }: ApiContext): Promise<number | undefined> {
+  const places = await Promise.all([job.id, ...(job.parts?.fits ?? [])].map((id) => placeOf({ ...job, id })));
+  return places.filter((place) => place !== undefined).sort((first, second) => first - second)[0];
 }
 
 export function addJobRoutes<Record extends Job, Request>(api: Api, definition: JobKind<Record, Request>): void {
-  const { kind, responseSchema, show } = definition;
+  const { kind, responseSchema } = definition;
+  async function show(job: Record, context: ApiContext): Promise<ShownJob> {
+    const shown = await definition.show(job, context);
+    return shown.status === "queued" ? { ...shown, queuePosition: await queuePositionOf(job, context) } : shown;
+  }
   const recordsIn = ({ storage }: ApiContext): Collection<Record> => new Collection(storage.store, kind);
   const jobsIn = ({ storage }: ApiContext): Jobs => new Jobs(storage);
   const tag = pathOf(kind);
@@ -50,10 +73,7 @@ export function addJobRoutes<Record extends Job, Request>(api: Api, definition: 
       const job = await createOnce(request, {
         records: recordsIn(context),
         content: { options: body },
-        async create(id) {
-          await requireRoom(context);
-          return definition.submit(body as Request, context, id);
-        },
+        create: (id) => admit(id, context, () => definition.submit(body as Request, context, id)),
       });
       return reply
         .code(202)
@@ -74,7 +94,7 @@ export function addJobRoutes<Record extends Job, Request>(api: Api, definition: 
     },
   );
 
-  async function look(id: string, context: ApiContext): Promise<object> {
+  async function look(id: string, context: ApiContext): Promise<ShownJob> {
     const job = await recordsIn(context).get(id);
     if (!job) throw notFound(kind, id);
     return show(job, context);
@@ -92,7 +112,7 @@ export function addJobRoutes<Record extends Job, Request>(api: Api, definition: 
       [tag, `follow${titled(kind)}`, `Follow a ${kind} by server-sent events`],
       fileResponse(EVENT_STREAM, "An event at each change of status or progress, until it ends."),
     ),
-    ({ params: { id }, context }, reply) => sendEvents(reply, () => look(id, context) as Promise<Job>),
+    ({ params: { id }, context }, reply) => sendEvents(reply, () => look(id, context)),
   );
 
   api.post(

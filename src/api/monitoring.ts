@@ -5,7 +5,7 @@ import { readinessOf } from "../queue/readiness.ts";
 import { isId } from "../store/ids.ts";
 import { jobKinds, jobStatuses } from "../store/job.ts";
 import { requireCaller } from "./access.ts";
-import type { Api, ApiContext } from "./context.ts";
+import type { Api, ServiceContext } from "./context.ts";
 import { fileResponse } from "./downloads.ts";
 import { Problem } from "./problems.ts";
 import { documented } from "./shapes.ts";
@@ -15,7 +15,7 @@ const OK = { status: "ok" } as const;
 const response = { 200: z.object({ status: z.literal("ok") }) };
 
 /** A URL may hold a file's name or a participant's ID, so only its route and the item's ID are recorded. */
-export function recordRequests(api: Api, { metrics }: ApiContext): void {
+export function recordRequests(api: Api, { metrics }: ServiceContext): void {
   const times = new Histogram({
     name: "betarho_request_seconds",
     help: "How long requests took",
@@ -36,7 +36,7 @@ export function recordRequests(api: Api, { metrics }: ApiContext): void {
   });
 }
 
-export function addMonitoringRoutes(api: Api, { storage, metrics, housekeeper }: ApiContext): void {
+export function addMonitoringRoutes(api: Api, { storage, metrics, housekeeper }: ServiceContext): void {
   const whyNotReady = readinessOf(storage);
   new Gauge({
     name: "betarho_jobs",

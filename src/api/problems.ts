@@ -1,11 +1,13 @@
 // Every error leaves the API as an RFC 9457 problem document.
 import { STATUS_CODES } from "node:http";
+import type { Socket } from "node:net";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
+import { SandboxEnded } from "../../workers/sandbox.ts";
 import { explainIssues } from "../explain-issues.ts";
 import { InputError } from "../notices.ts";
 import { FormatError } from "../store/format.ts";
-import { isStoreFull, STORE_FULL } from "../store/store.ts";
+import { isStoreFull, OutageError, STORE_FULL } from "../store/store.ts";
 
 const MEDIA_TYPE = "application/problem+json";
 
@@ -74,6 +76,13 @@ export function problemOf(error: Error, request: FastifyRequest): Problem | unde
   if (error instanceof InputError)
     return new Problem(inputStatuses[error.code] ?? 422, error.code, error.message, error);
   if (error instanceof FormatError) return new Problem(500, "unknown_format", error.message);
+  if (error instanceof OutageError) return new Problem(503, error.code, error.message);
+  if (error instanceof SandboxEnded)
+    return new Problem(
+      500,
+      "worker_crashed",
+      `This crashed again when it ran alone. ${error.message}. See the service's log.`,
+    );
   if (isStoreFull(error)) return new Problem(507, STORE_FULL.code, STORE_FULL.message);
   return fastifyProblem(error as FastifyError, request);
 }
@@ -87,4 +96,26 @@ export function sendProblem(reply: FastifyReply, problem: Problem): void {
   if (status === 401) void reply.header("www-authenticate", "Bearer");
   if (status === 429 || status === 503) void reply.header("retry-after", 1);
   void reply.code(status).type(MEDIA_TYPE).send(problemDocument(problem));
+}
+
+/** For what fails in Node's HTTP server, where there is no reply to send with. */
+export function refuseConnection({ code }: { code: string }, socket: Socket, requestSeconds: number): void {
+  const slow = `The request did not arrive within the limit of ${requestSeconds} s. Send less at once, or compress it.`;
+  const known: Record<string, Problem> = {
+    ERR_HTTP_REQUEST_TIMEOUT: new Problem(408, "request_timeout", slow),
+    HPE_HEADER_OVERFLOW: new Problem(
+      431,
+      "too_large",
+      "The URL and headers are too long. Send long options in a form.",
+    ),
+  };
+  const problem = known[code] ?? new Problem(400, "invalid_request", "This is not a valid HTTP request.");
+  const body = problemDocument(problem);
+  const head = [
+    `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`,
+    `Content-Type: ${MEDIA_TYPE}`,
+    `Content-Length: ${Buffer.byteLength(body)}`,
+  ];
+  if (socket.writable) socket.write(`${head.join("\r\n")}\r\n\r\n${body}`);
+  socket.destroy();
 }

@@ -1,28 +1,24 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Logger } from "pino";
 import { createMetrics } from "../../workers/monitor.ts";
-import { createPool, type Pool } from "../../workers/pool.ts";
 import { startInSteps, type Running } from "../../workers/process.ts";
 import { startWorker } from "../../workers/worker.ts";
 import { InputError } from "../notices.ts";
+import { placesIn } from "../queue/fair-order.ts";
 import { Housekeeper } from "../queue/housekeeper.ts";
 import { openLocalStorage, openRedisStorage } from "../queue/storage.ts";
 import type { Settings } from "../settings.ts";
 import { lockFolder } from "../store/folder-lock.ts";
 import { refuseOpenService } from "./access.ts";
 import { createApi } from "./app.ts";
-import type { ApiContext } from "./context.ts";
+import type { ServiceContext } from "./context.ts";
+import { createThreads } from "./threads.ts";
 
-const QUICK_THREADS = 2;
-/** Work on more than this takes a second or longer. It gets one thread, which also bounds the memory it needs. */
-const MOST_QUICK_BYTES = 16_000_000;
-/** Ending that thread gives its memory back. */
-const BULK_IDLE_MS = 1000;
 /** A Redis that hangs is answered for as one that is down. */
 const REDIS_REPLY_MS = 5000;
 const SWEEP_INTERVAL_MS = 5000;
 
-async function keepHouse({ housekeeper, storage, closing, log }: ApiContext): Promise<void> {
+async function keepHouse({ housekeeper, storage, closing, log }: ServiceContext): Promise<void> {
   do {
     await housekeeper.sweep().catch((error: unknown) => {
       if (storage.isAvailable()) log.warn({ err: error }, "Housekeeping failed, and will be tried again");
@@ -41,28 +37,24 @@ export function startService(settings: Settings, log: Logger): Promise<Running &
     log.info(redisUrl ? "Keeping data in Redis" : `Keeping data in ${dataFolder}`);
     if (workers === 0 && !redisUrl) log.warn("With no workers and no Redis, fits wait until a restart with workers");
 
-    const quick = createPool({ threads: QUICK_THREADS });
-    onClose(quick.close);
-    const bulk = createPool({ threads: 1, idleTimeout: BULK_IDLE_MS });
-    onClose(bulk.close);
-    const runnerFor = (bytes: number): Pool["run"] => (bytes > MOST_QUICK_BYTES ? bulk : quick).run;
-    const models = createPool({ threads: 1, backend: settings.backend });
-    onClose(models.close);
+    const threads = createThreads(settings, storage.store);
+    onClose(threads.close);
     const stopping = new AbortController();
     const housekeeper = new Housekeeper(storage, log, settings.retentionDays);
     const metrics = createMetrics();
     const context = {
       storage,
-      runnerFor,
-      runModel: models.run,
+      threads,
+      placeOf: placesIn(storage.queue),
       housekeeper,
       settings,
       metrics,
       closing: stopping.signal,
       log,
     };
-    const [api] = await Promise.all([createApi(context), quick.run("wake", undefined)]);
-    if (workers > 0) onClose((await startWorker(storage, settings, log, metrics)).close);
+    const worker = workers > 0 ? startWorker(storage, settings, log, metrics) : undefined;
+    onClose(async () => (await worker?.catch(() => undefined))?.close());
+    const [api] = await Promise.all([createApi(context), threads.wake(), worker]);
 
     onClose(() => api.close());
     const url = await api

@@ -3,7 +3,7 @@ import type { FastifySchema } from "fastify";
 import { z } from "zod";
 import { noticeSchema } from "../notices.ts";
 import { isId } from "../store/ids.ts";
-import { jobStatuses, type Job } from "../store/job.ts";
+import { jobStatuses } from "../store/job.ts";
 import { problemResponses } from "./problems.ts";
 
 export const idParams = z.object({ id: z.string() });
@@ -30,15 +30,21 @@ export const jobSchema = z.object({
   id: z.string(),
   status: z.enum(jobStatuses),
   progress: z.object({ stage: z.string(), fraction: z.number().describe("From 0 to 1 over the whole job.") }),
+  queuePosition: z
+    .int()
+    .optional()
+    .describe("While it waits for a worker: 1 if it is next in its lane. Another key's job may still come before it."),
   error: noticeSchema.optional().describe("Why it failed."),
   createdAt: timestamp,
   startedAt: timestamp.optional(),
   finishedAt: timestamp.optional(),
 });
 
-export function showJob(job: Job): z.infer<typeof jobSchema> {
-  const { id, status, progress, error, createdAt, startedAt, finishedAt } = job;
-  return { id, status, progress, error, createdAt, startedAt, finishedAt };
+export type ShownJob = z.infer<typeof jobSchema>;
+
+export function showJob(job: ShownJob): ShownJob {
+  const { id, status, progress, queuePosition, error, createdAt, startedAt, finishedAt } = job;
+  return { id, status, progress, queuePosition, error, createdAt, startedAt, finishedAt };
 }
 
 /** A route's options: its entry in the OpenAPI document, and the shapes that it takes and gives. Any route may give a problem. */

@@ -53,8 +53,7 @@ export function addSimulationRoutes(api: Api): void {
       body: adviceRequestSchema,
       response: { 200: adviceSchema },
     }),
-    // A participant is waiting, so this must not queue behind a simulation.
-    ({ body, context }) => context.runnerFor(0)("nextAdvice", body),
+    ({ body, context }) => context.runLive("nextAdvice", body),
   );
 
   api.post(

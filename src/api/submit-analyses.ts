@@ -109,7 +109,10 @@ export async function submitCheck(
   const fit = await usableFit(storage.store, body.fit);
   const dataset = await loadDatasetOf(storage.store, fit);
   const request = await runModel("resolveStoredCheck", { dataset, fit: fit.request, request: seeded(body) });
-  return new Jobs(storage).submit<CheckRecord>({ kind: "check", waitsFor: [fit.id], request }, { id });
+  return new Jobs(storage).submit<CheckRecord>(
+    { kind: "check", waitsFor: [fit.id], isShort: fit.isShort, request },
+    { id },
+  );
 }
 
 /** Each fit is a job of its own, so that all workers share them. The study itself finds beta_exo and makes the tables. */

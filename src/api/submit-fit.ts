@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { buffersOf } from "../../workers/transfer.ts";
+import type { DatasetDescription } from "../data/describe.ts";
 import type { CheckedRequest } from "../families/family.ts";
 import { earlierFitIds, isWritten, requestShape, withNamesChecked } from "../families/request.ts";
 import { refuseLongSource } from "../families/written/check.ts";
+import { asNuts } from "../posterior/method.ts";
 import { earlierJobError, Jobs } from "../queue/jobs.ts";
 import type { Storage } from "../queue/storage.ts";
 import { seeded } from "../seed.ts";
+import { datasetsIn } from "../store/datasets.ts";
 import { encodeParticipants, fitsIn, loadEarlierFit, type FitRecord, type StoredEarlierFits } from "../store/fits.ts";
 import type { Store } from "../store/store.ts";
 import type { ApiContext } from "./context.ts";
@@ -19,6 +22,15 @@ export const fitRequestSchema = withNamesChecked(
   }),
 );
 
+/** Trials times iterations: about 30,000 trials at the default method. */
+const MOST_SHORT_WORK = 2e8;
+
+/** A guess, which only picks the lane. */
+function isShort({ request, participants }: CheckedRequest, all: DatasetDescription): boolean {
+  const { chains, warmup, draws } = asNuts(request.method);
+  return ((all.trials * participants.length) / all.participants) * chains * (warmup + draws) <= MOST_SHORT_WORK;
+}
+
 /** A fit that a new job may wait for: one that has succeeded, or still may. */
 export async function usableFit(store: Store, id: string): Promise<FitRecord> {
   const record = await fitsIn(store).get(id);
@@ -29,7 +41,7 @@ export async function usableFit(store: Store, id: string): Promise<FitRecord> {
 
 export function queueFit(
   storage: Storage,
-  { id, ...place }: { id?: string; dataset: string; partOf?: string },
+  { id, ...place }: { id?: string } & Pick<FitRecord, "dataset" | "partOf" | "isShort">,
   { request, warnings, participants }: CheckedRequest,
 ): Promise<FitRecord> {
   const fields = { kind: "fit", waitsFor: earlierFitIds(request), ...place, request, warnings } as const;
@@ -51,9 +63,12 @@ export async function submitFit(
     earlier[earlierId] = stored;
   }
   const input = { dataset, request: seeded(options), earlier };
+  const checked = await runnerFor(dataset.length)("checkStoredFit", input, { transfer: buffersOf([dataset]) });
+  const record = await datasetsIn(store).get(datasetId);
+  if (!record) throw notFound("dataset", datasetId, 422);
   return queueFit(
     storage,
-    { id, dataset: datasetId },
-    await runnerFor(dataset.length)("checkStoredFit", input, { transfer: buffersOf([dataset]) }),
+    { id, dataset: datasetId, isShort: isShort(checked, record.description) || undefined },
+    checked,
   );
 }

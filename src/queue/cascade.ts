@@ -1,31 +1,36 @@
-import { Collection } from "../store/collection.ts";
+// A dataset goes first, and then its jobs until none is left. A new job is stored first, and then looks for what it
+// reads (`firstMissing`). So when the two race, at least one sees the other.
+import { datasetsIn } from "../store/datasets.ts";
 import { jobKinds, type Job } from "../store/job.ts";
+import { itemsReadBy, readersOf } from "../store/readers.ts";
 import type { Store } from "../store/store.ts";
 import { Jobs } from "./jobs.ts";
 import type { Storage } from "./storage.ts";
 
-/** The fields in which the kinds of job name what they read. */
-type Reader = Job & {
-  dataset?: string;
-  request: Partial<Record<"dataset" | "stated" | "revealed" | "fit", string> & { fits: string[] }>;
-};
-
-/** The jobs that read a dataset, and the checks and recoveries of its fits. Fits come first. */
-export async function jobsOn(dataset: string, store: Store): Promise<string[]> {
-  const found = new Set<string | undefined>([dataset]);
+/** The jobs that read any of `items`, and those that read these in turn. Fits come first. All are added to `items`. */
+export async function jobsOn(items: Set<string>, store: Store): Promise<string[]> {
+  const found: string[] = [];
   for (const kind of jobKinds) {
-    const records = new Collection<Reader>(store, kind);
-    for (const id of await records.allIds()) {
-      const job = await records.get(id);
-      const { dataset: own, stated, revealed, fit, fits = [] } = job?.request ?? {};
-      if ([job?.dataset, own, stated, revealed, fit, ...fits].some((each) => found.has(each))) found.add(id);
+    for (const id of await readersOf(store, kind, items)) {
+      found.push(id);
+      items.add(id);
     }
   }
-  return [...found].slice(1) as string[];
+  return found;
 }
 
-/** If it is cut short, it can be run again. */
-export async function removeJobsOn(dataset: string, storage: Storage): Promise<void> {
-  const jobs = new Jobs(storage);
-  for (const id of (await jobsOn(dataset, storage.store)).reverse()) await jobs.remove(id);
+/** Gives whether there was anything to remove. If it is cut short, it can be run again. */
+export async function removeWithJobs(dataset: string, storage: Storage): Promise<boolean> {
+  const [jobs, gone] = [new Jobs(storage), new Set([dataset])];
+  const wasThere = (await datasetsIn(storage.store).remove(dataset)) !== undefined;
+  for (let left; (left = await jobsOn(gone, storage.store)).length > 0;) {
+    for (const id of left.reverse()) await jobs.remove(id);
+  }
+  return wasThere || gone.size > 1;
+}
+
+/** The first item that a job reads and that is no longer there. */
+export async function firstMissing(job: Job, store: Store): Promise<string | undefined> {
+  for (const id of itemsReadBy(job)) if ((await store.read(id)) === undefined) return id;
+  return undefined;
 }

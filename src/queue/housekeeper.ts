@@ -6,7 +6,10 @@ import { Collection } from "../store/collection.ts";
 import { FormatError } from "../store/format.ts";
 import { prefixOf } from "../store/ids.ts";
 import { isFinished, jobKinds, type Job } from "../store/job.ts";
+import { unlessDamaged } from "../store/readers.ts";
+import { Allowance } from "./allowance.ts";
 import { Jobs } from "./jobs.ts";
+import type { Line } from "./queue.ts";
 import type { Storage } from "./storage.ts";
 
 /** A dataset and a claim have no status. */
@@ -23,30 +26,29 @@ export class Housekeeper {
   readonly #storage: Storage;
   readonly #log: Logger;
   readonly #retention: number;
-  /** As last read. Only unfinished jobs are read again. */
+  /** As last read. Only jobs that may have changed are read again. */
   #entries = new Map<string, Entry | "unreadable">();
-  #admitted = 0;
+  /** It learns here of the jobs that other processes accepted. */
+  readonly allowance: Allowance;
 
   constructor(storage: Storage, log: Logger, retentionDays = Infinity) {
     this.#storage = storage;
     this.#log = log;
+    this.allowance = new Allowance(storage);
     this.#retention = retentionDays * DAY_MS;
   }
 
   /** Every job, by kind and status. */
   async jobs(): Promise<{ kind: string; status: string }[]> {
-    return (await this.#survey()).flatMap(({ id, status }) => (status ? [{ kind: prefixOf(id), status }] : []));
-  }
-
-  /** Counts one more unfinished job, if there are fewer than `limit`. Reads the store only when there seem not to be. */
-  async admit(limit: number): Promise<boolean> {
-    if (this.#admitted >= limit) await this.#survey();
-    return this.#admitted++ < limit;
+    return (await this.#survey(await this.#storage.queue.line())).flatMap(({ id, status }) =>
+      status ? [{ kind: prefixOf(id), status }] : [],
+    );
   }
 
   async sweep(now = Date.now()): Promise<void> {
     const jobs = new Jobs(this.#storage);
-    const entries = await this.#survey();
+    const line = await this.#storage.queue.line();
+    const entries = await this.#survey(line);
     const pending = entries.filter(isPending);
     const needed = new Set(pending.flatMap(({ waitsFor }) => waitsFor ?? []));
     // Removals come first, as they work when the store is full.
@@ -55,12 +57,15 @@ export class Housekeeper {
       await (entry.status ? jobs.remove(entry.id) : this.#storage.store.remove(entry.id));
       if (entry.status) this.#log.info({ job: entry.id }, entry.partOf ? "Stray part removed" : "Job expired");
     }
-    for (const { id } of pending) {
+    const inLine = new Set([...line.waiting, ...line.running].map(({ id }) => id));
+    for (const { id, partOf } of pending) {
+      const whole = this.#entries.get(partOf ?? "");
+      if (whole && whole !== "unreadable" && !isPending(whole)) await jobs.cancel(id);
+      if (inLine.has(id)) continue;
       // One that waits for an unreadable job, which has been logged, must not hold up the rest.
-      await jobs.resume(id).catch((error: unknown) => {
-        if (!(error instanceof FormatError)) throw error;
-      });
+      await jobs.resume(id).catch(unlessDamaged);
     }
+    await this.#storage.store.tidy?.();
   }
 
   #isSpent({ id, createdAt, finishedAt, partOf }: Entry, now: number): boolean {
@@ -72,19 +77,22 @@ export class Housekeeper {
     return age > ORPHAN_MS && !whole?.parts?.fits.includes(id) && !whole?.parts?.datasets.includes(id);
   }
 
-  async #survey(): Promise<Entry[]> {
+  async #survey(line: Line): Promise<Entry[]> {
+    const waiting = new Set(line.waiting.map(({ id }) => id));
+    const isAsKnown = (entry: Entry): boolean =>
+      !isPending(entry) || (entry.status === "queued" && waiting.has(entry.id));
     const entries = new Map<string, Entry | "unreadable">();
     for (const prefix of [...jobKinds, "ds", CLAIM_PREFIX]) {
       const records = new Collection<Entry>(this.#storage.store, prefix);
       for (const id of await records.allIds()) {
         const known = this.#entries.get(id);
-        const entry = known === "unreadable" || (known && !isPending(known)) ? known : await this.#read(records, id);
+        const entry = known === "unreadable" || (known && isAsKnown(known)) ? known : await this.#read(records, id);
         if (entry) entries.set(id, entry);
       }
     }
     this.#entries = entries;
     const readable = [...entries.values()].filter((entry) => entry !== "unreadable");
-    this.#admitted = readable.filter((entry) => isPending(entry) && !entry.partOf).length;
+    for (const entry of readable) if (isPending(entry) && !entry.partOf) this.allowance.count(entry.id);
     return readable;
   }
 

@@ -4,19 +4,25 @@ import { InputError, type Notice } from "../notices.ts";
 import { Collection } from "../store/collection.ts";
 import { prefixOf } from "../store/ids.ts";
 import { isFinished, type Job } from "../store/job.ts";
-import { isStoreFull, type Blobs, type Store } from "../store/store.ts";
+import { isStoreFull, type Blobs, type Store, type Swap } from "../store/store.ts";
 import { version } from "../version.ts";
 import type { Progress } from "../work/task-runner.ts";
-import type { Queues } from "./queue.ts";
+import type { Lane, Queue, Ticket } from "./queue.ts";
 
 /** A job's own fields, and the jobs it waits for. */
-export type NewJob<Kind extends Job> = Omit<Kind, keyof Job> & Pick<Kind, "kind" | "waitsFor" | "parts" | "partOf">;
+export type NewJob<Kind extends Job> = Omit<Kind, keyof Job> &
+  Pick<Kind, "kind" | "waitsFor" | "parts" | "partOf" | "isShort">;
 
-const MOST_CRASHES = 5;
+/** A kill from outside is no job's fault. But a job that takes its whole machine down looks the same, and must end. */
+export const MOST_VANISHINGS = 100;
 /** Each makes many fits, and so must not hold up a single one. */
 const BATCHES = new Set(["recovery", "power", "analysis"]);
 const QUEUED = { status: "queued", progress: { stage: "queued", fraction: 0 } } as const;
 
+/** Stopping work must be possible when the store is full. */
+const STOPPING = { mayUseReserve: true };
+
+const isUnfinished = (job: Job): boolean => !isFinished(job);
 const now = (): string => new Date().toISOString();
 
 /** Why a job cannot use an earlier one, which is `undefined` if it was deleted. */
@@ -30,13 +36,20 @@ export function earlierJobError(id: string, earlier: Job | undefined): InputErro
   );
 }
 
+function laneOf({ kind, partOf, isShort }: Job): Lane {
+  if (partOf || BATCHES.has(kind)) return "batch";
+  return isShort ? "short" : "long";
+}
+
+const ticketOf = (job: Job): Ticket => ({ id: job.id, lane: laneOf(job) });
+
 export class Jobs {
   readonly #store: Store;
-  readonly #queues: Queues;
+  readonly #queue: Queue;
 
-  constructor({ store, queues }: { store: Store; queues: Queues }) {
+  constructor({ store, queue }: { store: Store; queue: Queue }) {
     this.#store = store;
-    this.#queues = queues;
+    this.#queue = queue;
   }
 
   async submit<Kind extends Job>(
@@ -54,8 +67,7 @@ export class Jobs {
 
   /** Gives the job as it now is, which may be finished in another way. */
   async cancel(id: string): Promise<Job | undefined> {
-    const cancelled = await this.#end(id, (job) => !isFinished(job), { status: "cancelled" });
-    for (const part of cancelled?.parts?.fits ?? []) await this.cancel(part);
+    const cancelled = await this.#end(id, isUnfinished, { status: "cancelled" });
     return cancelled ?? this.#records(id).get(id);
   }
 
@@ -63,6 +75,7 @@ export class Jobs {
   async remove(id: string): Promise<boolean> {
     const job = await this.#records(id).remove(id);
     if (!job) return false;
+    await this.#leaveQueue(job);
     if (job.parts) await this.removeParts(job.parts);
     // Failing a waiter is a write, which must not stop a deletion from making room. Housekeeping does it later.
     await this.#wakeWaiters(job).catch((error: unknown) => {
@@ -87,8 +100,8 @@ export class Jobs {
     const job = await this.#records(id).update(id, (current) => {
       if (isFinished(current)) return {};
       const crashes = current.crashes + (current.status === "running" ? 1 : 0);
-      if (crashes >= MOST_CRASHES) {
-        const message = `The worker died ${crashes} times while running this. It may need more memory: see its log.`;
+      if (crashes >= MOST_VANISHINGS) {
+        const message = `The worker was killed ${crashes} times while running this. It may need more memory.`;
         return { status: "failed", error: { code: "worker_crashed", message }, finishedAt: now(), crashes };
       }
       const progress = { stage: "starting", fraction: 0 };
@@ -102,8 +115,7 @@ export class Jobs {
 
   /** Gives false once the run should stop: the job was cancelled, deleted, or started again elsewhere. */
   async report(run: Job, progress: Progress): Promise<boolean> {
-    const job = await this.#records(run.id).update(run.id, (job) => (isCurrent(run, job) ? { progress } : undefined));
-    return job !== undefined;
+    return (await this.#change(run, { progress }, { mayBeLost: true })) !== undefined;
   }
 
   async succeed(run: Job, results: Blobs): Promise<boolean> {
@@ -115,21 +127,36 @@ export class Jobs {
     return (await this.#end(run.id, (job) => isCurrent(run, job), { status: "failed", error })) !== undefined;
   }
 
-  /** Gives a run up without blame, as when its worker shuts down. */
-  async release(run: Job): Promise<void> {
-    const changes = { ...QUEUED, startedAt: undefined };
-    await this.#records(run.id).update(run.id, (job) => (isCurrent(run, job) ? changes : undefined));
+  /** Gives a run up, by default without blame, as when its worker shuts down. */
+  async release(run: Job, marks: Partial<Pick<Job, "crashes" | "isSuspect">> = {}): Promise<void> {
+    await this.#change(run, { ...QUEUED, startedAt: undefined, ...marks }, STOPPING);
   }
 
   #records(id: string): Collection<Job> {
     return new Collection(this.#store, prefixOf(id));
   }
 
+  #change(run: Job, changes: Partial<Job>, how: Pick<Swap, "mayUseReserve" | "mayBeLost">): Promise<Job | undefined> {
+    return this.#records(run.id).update(run.id, (job) => (isCurrent(run, job) ? changes : undefined), undefined, how);
+  }
+
   async #end(id: string, may: (job: Job) => boolean, outcome: Partial<Job>, blobs?: Blobs): Promise<Job | undefined> {
     const changes = { ...outcome, finishedAt: now() };
-    const job = await this.#records(id).update(id, (current) => (may(current) ? changes : undefined), blobs);
-    if (job) await this.#wakeWaiters(job);
+    const isSuccess = outcome.status === "succeeded";
+    const change = (current: Job): Partial<Job> | undefined => (may(current) ? changes : undefined);
+    const job = await this.#records(id).update(id, change, blobs, isSuccess ? {} : STOPPING);
+    if (!job) return undefined;
+    if (!isSuccess) {
+      await this.#leaveQueue(job);
+      for (const part of job.parts?.fits ?? []) await this.cancel(part);
+    }
+    await this.#wakeWaiters(job);
     return job;
+  }
+
+  /** If this fails, a worker finds in its turn that there is nothing to run. */
+  async #leaveQueue(job: Job): Promise<void> {
+    await this.#queue.drop(ticketOf(job)).catch(() => undefined);
   }
 
   async #wakeWaiters(job: Job): Promise<void> {
@@ -137,21 +164,22 @@ export class Jobs {
   }
 
   /** Queues a job, fails it, or leaves it with the jobs it waits for. While it waits, it holds no worker. */
-  async #advance({ id, kind, partOf, waitsFor }: Job): Promise<void> {
+  async #advance(job: Job): Promise<void> {
+    const { id, waitsFor } = job;
     let ready = true;
     for (const earlierId of waitsFor) {
       // Checking and signing up are one update, so the earlier job cannot end in between.
-      const earlier = await this.#records(earlierId).update(earlierId, (job) =>
-        job.waiters.includes(id) ? {} : { waiters: [...job.waiters, id] },
+      const earlier = await this.#records(earlierId).update(earlierId, ({ waiters }) =>
+        waiters.includes(id) ? {} : { waiters: [...waiters, id] },
       );
       if (earlier?.status === "succeeded") continue;
       ready = false;
       if (earlier && !isFinished(earlier)) continue;
       const { code, message } = earlierJobError(earlierId, earlier);
-      await this.#end(id, (job) => !isFinished(job), { status: "failed", error: { code, message } });
+      await this.#end(id, isUnfinished, { status: "failed", error: { code, message } });
       return;
     }
-    if (ready) await this.#queues[partOf || BATCHES.has(kind) ? "batches" : "fits"].add(id);
+    if (ready) await this.#queue.add(ticketOf(job));
   }
 }
 

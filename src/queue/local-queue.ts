@@ -1,51 +1,37 @@
-// A queue in memory. It needs no file of its own: Jobs.resume refills it from the store after a restart.
-import { RETRY_DELAY_MS, type Queue } from "./queue.ts";
+// A queue in memory. It needs no file of its own: the housekeeper refills it from the store after a restart.
+import { shareOf } from "./fair-order.ts";
+import type { Queue, Ticket } from "./queue.ts";
 
 export function createLocalQueue(): Queue {
-  const known = new Set<string>();
-  const waiting: string[] = [];
-  const consumers = new Set<() => void>();
+  const [waiting, running] = [new Map<string, Ticket>(), new Map<string, Ticket>()];
+  const servedAt = new Map<string, number>();
+  const listeners = new Set<() => void>();
 
-  function offer(id: string): void {
-    waiting.push(id);
-    for (const take of consumers) take();
+  async function add(ticket: Ticket): Promise<void> {
+    if (waiting.has(ticket.id) || running.has(ticket.id)) return;
+    waiting.set(ticket.id, ticket);
+    for (const listener of listeners) listener();
   }
 
   return {
-    async add(id) {
-      if (known.has(id)) return;
-      known.add(id);
-      offer(id);
-    },
+    add,
+    drop: async ({ id }) => void waiting.delete(id),
+    line: async () => ({ waiting: [...waiting.values()], running: [...running.values()], servedAt }),
 
-    async consume(concurrency, handle) {
-      const running = new Set<Promise<unknown>>();
-      function take(): void {
-        if (!consumers.has(take)) return;
-        for (const id of waiting.splice(0, concurrency - running.size)) {
-          const handled = Promise.resolve(id)
-            .then(handle)
-            .then(
-              () => known.delete(id),
-              () => setTimeout(offer, RETRY_DELAY_MS, id).unref(),
-            )
-            .finally(() => {
-              running.delete(handled);
-              take();
-            });
-          running.add(handled);
-        }
-      }
-      consumers.add(take);
-      take();
+    async openTaker(onWaiting) {
+      listeners.add(onWaiting);
       return {
-        async close() {
-          consumers.delete(take);
-          await Promise.all(running);
+        async take(ticket) {
+          if (!waiting.delete(ticket.id)) return undefined;
+          running.set(ticket.id, ticket);
+          servedAt.set(shareOf(ticket), performance.now());
+          const finish = async (): Promise<void> => void running.delete(ticket.id);
+          return { ticket, finish, giveBack: () => finish().then(() => add(ticket)) };
         },
+        close: async () => void listeners.delete(onWaiting),
       };
     },
 
-    close: async () => consumers.clear(),
+    close: async () => listeners.clear(),
   };
 }

@@ -1,75 +1,98 @@
-import { setTimeout as delay } from "node:timers/promises";
-import { Queue as BullQueue, Worker } from "bullmq";
-import type { Redis } from "ioredis";
+// One BullMQ queue for all lanes. BullMQ's order knows no owners, so a worker moves the job that it wants to the front
+// and fetches it by hand (docs.bullmq.io/patterns/manually-fetching-jobs). BullMQ keeps the leases.
+import { randomUUID } from "node:crypto";
+import { Queue as BullQueue, Job as BullJob, QueueEvents, Worker } from "bullmq";
 import type { Logger } from "pino";
 import { prefixOf } from "../store/ids.ts";
-import { RETRY_DELAY_MS, type Queue } from "./queue.ts";
+import { shareOf } from "./fair-order.ts";
+import type { Lane, Lease, Queue, Taker, Ticket } from "./queue.ts";
+import type { RedisConnection } from "./redis-connection.ts";
 
+const NAME = "jobs";
 const PREFIX = "betarho";
-/** BullMQ never gives up on a job, since its record would then stay `running`. Jobs.start does the giving up. */
-const ALWAYS = 2 ** 31 - 1;
-/** How soon a dead worker's job is noticed. Locks can be short, as no job computes on the thread that renews them. */
-const STALLS = { lockDuration: 10_000, stalledInterval: 2000, maxStalledCount: ALWAYS };
-const RECONNECT_PATIENCE_MS = 2000;
+const SERVED = `${PREFIX}:served`;
+/** How soon a dead worker's job is noticed. It can be short, as no job computes in the process that renews it. */
+const LEASE_MS = 10_000;
+/** BullMQ never gives up on a job, since its record would then stay `running`. Jobs does the giving up. */
+const STALLS = { lockDuration: LEASE_MS, stalledInterval: 2000, maxStalledCount: 2 ** 31 - 1 };
 
-export async function openRedisQueue(name: string, redis: Redis, log: Logger): Promise<Queue> {
-  const queue = new BullQueue(name, {
-    connection: redis,
-    prefix: PREFIX,
-    // Nothing reads BullMQ's events.
+/** A list of BullMQ's IDs is then all that the order needs. */
+const jobIdOf = ({ id, lane }: Ticket): string => `${id}.${lane}`;
+
+function ticketOf(jobId: string): Ticket {
+  const [id, lane] = jobId.split(".");
+  return { id, lane: lane as Lane };
+}
+
+export async function openRedisQueue({ redis, explain, isAvailable }: RedisConnection, log: Logger): Promise<Queue> {
+  const shared = { connection: redis, prefix: PREFIX };
+  const queue = new BullQueue(NAME, {
+    ...shared,
+    // Only the latest events matter: they wake the workers.
     streams: { events: { maxLen: 100 } },
-    defaultJobOptions: {
-      attempts: ALWAYS,
-      backoff: { type: "fixed", delay: RETRY_DELAY_MS },
-      removeOnComplete: true,
-      removeOnFail: true,
-      stackTraceLimit: 0,
-    },
+    defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
   });
   // An outage is logged once, by the connection. These repeat at every retry.
-  const onError = (error: Error): void =>
-    log[redis.status === "ready" ? "warn" : "debug"]({ err: error }, "BullMQ error");
+  const onError = (error: Error): void => log[isAvailable() ? "warn" : "debug"]({ err: error }, "BullMQ error");
   queue.on("error", onError);
   await queue.waitUntilReady();
 
+  function explained<Value>(attempt: Promise<Value>): Promise<Value> {
+    return attempt.catch((error: unknown) => Promise.reject(explain(error)));
+  }
+
+  function leaseOf(job: BullJob, token: string): Lease {
+    const renewal = setInterval(() => void job.extendLock(token, LEASE_MS).catch(onError), LEASE_MS / 5);
+    async function end(moving: Promise<unknown>): Promise<void> {
+      clearInterval(renewal);
+      await explained(moving);
+    }
+    return {
+      ticket: ticketOf(job.id!),
+      finish: () => end(job.moveToCompleted(null, token, false)),
+      giveBack: () => end(job.moveToWait(token)),
+    };
+  }
+
+  async function openTaker(onWaiting: () => void): Promise<Taker> {
+    const worker = new Worker(NAME, null, { ...shared, ...STALLS }).on("error", onError);
+    // This one only listens, so it waits out an outage.
+    const connection = redis
+      .duplicate({ enableOfflineQueue: true, maxRetriesPerRequest: null, socketTimeout: undefined })
+      .on("error", onError);
+    const events = new QueueEvents(NAME, { ...shared, connection }).on("error", onError).on("waiting", onWaiting);
+    await Promise.all([worker.waitUntilReady(), events.waitUntilReady()]);
+    await worker.startStalledCheckTimer();
+
+    async function take(wanted: Ticket): Promise<Lease | undefined> {
+      const token = randomUUID();
+      const known = await queue.getJob(jobIdOf(wanted));
+      await known?.changePriority({ lifo: true });
+      const job = known && (await worker.getNextJob(token, { block: false }));
+      if (!job) return undefined;
+      await redis.hset(SERVED, shareOf(ticketOf(job.id!)), Date.now()).catch(onError);
+      return leaseOf(job, token);
+    }
+    return {
+      take: (wanted) => explained(take(wanted)),
+      async close() {
+        await Promise.all([worker.close(true), events.close()]);
+        connection.disconnect();
+      },
+    };
+  }
+
   return {
-    async add(id) {
-      await queue.add(prefixOf(id), {}, { jobId: id });
-    },
-
-    async consume(concurrency, handle) {
-      // Unlike the API, a worker waits out an outage.
-      const connection = redis.duplicate({
-        enableOfflineQueue: true,
-        maxRetriesPerRequest: null,
-        socketTimeout: undefined,
-      });
-      connection.on("error", onError);
-      const running = new Set<Promise<void>>();
-      const worker = new Worker(
-        name,
-        (job) => {
-          const handled = handle(job.id!).finally(() => running.delete(handled));
-          running.add(handled);
-          return handled;
-        },
-        { connection, prefix: PREFIX, concurrency, ...STALLS },
+    add: async (ticket) => void (await explained(queue.add(prefixOf(ticket.id), {}, { jobId: jobIdOf(ticket) }))),
+    drop: async (ticket) => void (await explained(queue.remove(jobIdOf(ticket)))),
+    async line() {
+      const [waiting, running, served] = await explained(
+        Promise.all([queue.getRanges(["wait"], 0, -1), queue.getRanges(["active"], 0, -1), redis.hgetall(SERVED)]),
       );
-      worker.on("error", onError);
-      await worker.waitUntilReady();
-      return {
-        async close() {
-          // A gentle close hands jobs back at once, but would wait for ever on a Redis that is down.
-          if (redis.status === "ready") {
-            await Promise.any([connection.ping(), delay(RECONNECT_PATIENCE_MS, undefined, { ref: false })]);
-          }
-          await worker.close(connection.status !== "ready");
-          await Promise.allSettled(running);
-          connection.disconnect();
-        },
-      };
+      const servedAt = new Map(Object.entries(served).map(([share, time]) => [share, Number(time)]));
+      return { waiting: waiting.map(ticketOf), running: running.map(ticketOf), servedAt };
     },
-
+    openTaker,
     close: () => queue.close(),
   };
 }

@@ -4,8 +4,9 @@ import type { ResolvedRequest } from "../families/request.ts";
 import { distinctNames, fitNames } from "../fit-names.ts";
 import type { Notice } from "../notices.ts";
 import { Collection } from "./collection.ts";
-import { decodeBlob, encodeBlob, FormatError } from "./format.ts";
+import { decodeBlob, encodeBlob } from "./format.ts";
 import type { Job } from "./job.ts";
+import { readersOf, readMany } from "./readers.ts";
 import { decodeResult } from "./results.ts";
 import type { Blobs, Store } from "./store.ts";
 
@@ -27,30 +28,17 @@ export type StoredEarlierFits = Record<
 
 const PARTICIPANTS_BLOB = "participants";
 const MODEL_BLOB = "model";
-const RECORDS_AT_ONCE = 100;
 
 export function fitsIn(store: Store): Collection<FitRecord> {
   return new Collection(store, "fit");
 }
 
-/** A damaged record of one fit must not cost another its report. */
-function unlessDamaged(error: unknown): undefined {
-  if (!(error instanceof FormatError)) throw error;
-}
-
-/** As the web page lists them: a name depends on the dataset's other fits. It reads every fit's record. */
+/** As the web page lists them: a name depends on the dataset's other fits. */
 export async function namesOfFits(store: Store, wanted: FitRecord[]): Promise<string[]> {
   const records = fitsIn(store);
-  const [ids, neighbours] = [
-    await records.allIds(),
-    new Map(wanted.map(({ dataset }) => [dataset, [] as FitRecord[]])),
-  ];
-  for (let first = 0; first < ids.length; first += RECORDS_AT_ONCE) {
-    const some = await Promise.all(
-      ids.slice(first, first + RECORDS_AT_ONCE).map((id) => records.get(id).catch(unlessDamaged)),
-    );
-    for (const fit of some) if (fit) neighbours.get(fit.dataset)?.push(fit);
-  }
+  const neighbours = new Map(wanted.map(({ dataset }) => [dataset, [] as FitRecord[]]));
+  const ids = await readersOf(store, "fit", new Set(neighbours.keys()));
+  for await (const fit of readMany(records, ids)) neighbours.get(fit.dataset)!.push(fit);
   const names = new Map(
     [...neighbours.values()].flatMap((fits) => fitNames(fits).map((name, at) => [fits[at].id, name])),
   );

@@ -27,10 +27,14 @@ export interface Job {
   waiters: string[];
   /** Counts the starts. Only the latest run may write, so a job that runs twice stores one result. */
   attempt: number;
-  /** Counts the runs that vanished without a word. */
+  /** Counts the runs that vanished without a word, as when their worker was killed. */
   crashes: number;
+  /** A process crashed while running this, so from now on it gets one to itself. */
+  isSuspect?: true;
+  /** It should take seconds. */
+  isShort?: true;
 }
 
-export function isFinished(job: Job): boolean {
+export function isFinished(job: Pick<Job, "status">): boolean {
   return job.status !== "queued" && job.status !== "running";
 }

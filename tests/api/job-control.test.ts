@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { serve } from "../support/in-process.ts";
 import { fixturePath } from "../support/reference.ts";
-import { endlessMethod, isSampling } from "../support/service.ts";
+import { bearer, endlessMethod, isSampling } from "../support/service.ts";
 import { modes } from "../support/storage.ts";
 
 const small = readFileSync(fixturePath("small.csv"));
@@ -50,6 +50,63 @@ describe.each(modes)("in %s mode", (mode) => {
       ? await service.redis.call("keys", "betarho:i[tn]*")
       : readdirSync(service.folder, { recursive: true }).filter((name) => name.includes("_"));
     expect(left).toEqual([]);
+  });
+
+  test("a cascade that races with new jobs leaves none behind", async () => {
+    const service = await serve({}, mode);
+    const dataset = await service.upload(small);
+    const fit = await service.submit({ dataset, model: "beta" });
+    const posts = Array.from({ length: 30 }, (_, at) =>
+      at % 5
+        ? service.send("POST", "/v1/fits", { dataset, model: "beta" })
+        : service.send("POST", "/v1/checks", { fit }),
+    );
+    await Promise.race(posts);
+    expect((await service.send("DELETE", `/v1/datasets/${dataset}?cascade=true`)).status).toBe(204);
+    const statuses = (await Promise.all(posts)).map(({ status }) => status);
+    expect(new Set(statuses)).toEqual(new Set([202, 422]));
+    for (const path of ["fits", "checks"]) expect((await service.get(`/v1/${path}`)).items).toEqual([]);
+  });
+
+  test("a cascade that answers 404 has deleted nothing", async () => {
+    const service = await serve({}, mode);
+    const dataset = await service.upload(small);
+    const fit = await service.submit({ dataset, model: "beta" });
+    await service.send("POST", "/v1/checks", { fit });
+    const remove = async (path) => (await service.send("DELETE", `/v1/datasets/${path}`)).status;
+    expect(await remove(`${fit}?cascade=true`)).toBe(404);
+    expect((await service.get("/v1/checks")).items).toHaveLength(1);
+    expect(await remove(dataset)).toBe(204);
+    expect([await remove(`${dataset}?cascade=true`), await remove(`${dataset}?cascade=true`)]).toEqual([204, 404]);
+    expect((await service.get("/v1/fits")).items).toEqual([]);
+  });
+
+  test("each key has its own limit, and sees its jobs' places among all keys' jobs", async () => {
+    const keys = ["busy-0123456789abcdef", "calm-0123456789abcdef"];
+    const service = await serve(
+      { BETARHO_QUEUE_LIMIT: "3", BETARHO_API_KEYS: `busy:${keys[0]},calm:${keys[1]}` },
+      mode,
+    );
+    const [busy, calm] = keys.map((key) => service.withHeaders(bearer(key)));
+    const request = { dataset: await busy.upload(small), model: "beta" };
+    const replies = await Promise.all([1, 2, 3, 4, 5].map(() => busy.send("POST", "/v1/fits", request)));
+    expect(replies.filter(({ status }) => status === 202)).toHaveLength(3);
+
+    const { body } = await calm.send("POST", "/v1/fits", { dataset: await calm.upload(small), model: "beta" });
+    expect(body).toMatchObject({ status: "queued", queuePosition: 2 });
+    const places = async () => (await busy.get("/v1/fits")).items.map(({ queuePosition }) => queuePosition);
+    expect(await places()).toEqual([4, 3, 1]);
+    expect((await calm.send("POST", `/v1/fits/${body.id}/cancel`)).body).not.toHaveProperty("queuePosition");
+    await expect.poll(places, { timeout: 20_000 }).toEqual([3, 2, 1]);
+  });
+
+  test("a short fit passes the same key's long one", { tags: ["slow"] }, async () => {
+    const service = await serve({ BETARHO_WORKERS: "1" }, mode);
+    const request = { dataset: await service.upload(small), model: "beta" };
+    const long = await service.submit({ ...request, method: endlessMethod });
+    await service.poll(long, isSampling);
+    await service.results(await service.submit(request));
+    expect((await service.get(`/v1/fits/${long}`)).status).toBe("running");
   });
 
   test("a fit passes a running study, and events follow jobs to their end", { tags: ["slow"] }, async () => {

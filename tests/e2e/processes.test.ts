@@ -98,13 +98,19 @@ test("a worker warns of a Redis that can lose data, and a full Redis is refused 
   const monitor = clientFor(`http://127.0.0.1:${(await worker.logged(/^Serving metrics/)).port}`);
   const [dataset, spare] = [await api.upload(small), await api.upload(small)];
 
+  const unwanted = await api.submit({ dataset, model: "beta", method: endlessMethod });
+  await api.poll(unwanted, isSampling);
+
   await redis.configure("maxmemory-policy", "noeviction", "maxmemory", "1");
   const full = { status: 507, code: "storage_full" };
   expect((await api.send("POST", "/v1/datasets", small, "text/csv")).body).toMatchObject(full);
   expect((await api.send("POST", "/v1/fits", { dataset, model: "beta" })).body).toMatchObject(full);
   expect((await api.send("GET", "/readyz")).body).toMatchObject({ status: 503, code: "storage_full" });
   expect((await monitor.send("GET", "/readyz")).status).toBe(503);
-  expect((await api.send("DELETE", `/v1/datasets/${spare}`)).status).toBe(204);
+  expect((await api.send("POST", `/v1/fits/${unwanted}/cancel`)).body).toMatchObject({ status: "cancelled" });
+  await worker.logged(/^Job stopped/);
+  for (const path of [`fits/${unwanted}`, `datasets/${spare}`])
+    expect((await api.send("DELETE", `/v1/${path}`)).status).toBe(204);
 
   await redis.configure("maxmemory", "0");
   await api.results(await api.submit({ dataset, model: "beta" }));

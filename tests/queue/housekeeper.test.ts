@@ -2,7 +2,10 @@ import { describe, expect, test } from "vitest";
 import { Housekeeper } from "../../src/queue/housekeeper.ts";
 import { Jobs } from "../../src/queue/jobs.ts";
 import { claimsIn } from "../../src/store/claims.ts";
+import { Collection } from "../../src/store/collection.ts";
+import { fitsIn } from "../../src/store/fits.ts";
 import { newId } from "../../src/store/ids.ts";
+import type { Job } from "../../src/store/job.ts";
 import { freshStorage, modes, silent } from "../support/storage.ts";
 
 const inDays = (days) => Date.now() + days * 86_400_000;
@@ -46,14 +49,22 @@ describe.each(modes)("housekeeping in the %s store", (mode) => {
   test("a job that was stored but never queued is queued, past an unreadable record", async () => {
     const { storage, housekeeper } = await setUp();
     await storage.store.swap(newId("fit"), { expected: undefined, record: '{"format":999}' });
-    const broken = { ...storage.queues.fits, add: () => Promise.reject(new Error("Killed here.")) };
+    const broken = { ...storage.queue, add: () => Promise.reject(new Error("Killed here.")) };
     const id = newId("fit");
-    const jobs = new Jobs({ ...storage, queues: { ...storage.queues, fits: broken } });
+    const jobs = new Jobs({ ...storage, queue: broken });
     await expect(jobs.submit({ kind: "fit", waitsFor: [] }, { id })).rejects.toThrow("Killed here.");
     await housekeeper.sweep();
-    const seen: string[] = [];
-    const consumer = await storage.queues.fits.consume(1, async (each) => void seen.push(each));
-    await expect.poll(() => seen, { timeout: 20_000 }).toEqual([id]);
-    await consumer.close();
+    expect((await storage.queue.line()).waiting).toEqual([{ id, lane: "long" }]);
+  });
+
+  test("the fits of a study that ended without stopping them are stopped", async () => {
+    const { storage, submit, housekeeper } = await setUp();
+    const partOf = newId("study");
+    const part = await submit({ partOf });
+    await submit({ kind: "study", waitsFor: [part], parts: { fits: [part], datasets: [] } }, partOf);
+    await new Collection<Job>(storage.store, "study").update(partOf, () => ({ status: "failed" }));
+    await housekeeper.sweep();
+    expect((await fitsIn(storage.store).get(part))?.status).toBe("cancelled");
+    expect((await storage.queue.line()).waiting).toEqual([]);
   });
 });

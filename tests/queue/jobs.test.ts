@@ -1,17 +1,18 @@
 import { describe, expect, test } from "vitest";
-import { Jobs } from "../../src/queue/jobs.ts";
+import { Jobs, MOST_VANISHINGS } from "../../src/queue/jobs.ts";
 import { fitsIn } from "../../src/store/fits.ts";
+import { newId } from "../../src/store/ids.ts";
 import { freshStorage, modes } from "../support/storage.ts";
 
 const progress = { stage: "sampling", fraction: 0.5 };
 const results = (byte) => ({ summary: Uint8Array.of(byte) });
 
 async function setUp(mode) {
-  const { store, queues } = await freshStorage(mode);
+  const { store, queue } = await freshStorage(mode);
   const queued = new Set<string>();
   const jobs = new Jobs({
     store,
-    queues: { ...queues, fits: { ...queues.fits, add: async (id) => void queued.add(id) } },
+    queue: { ...queue, add: async ({ id }) => void queued.add(id) },
   });
   const submit = async (...waitsFor) => (await jobs.submit({ kind: "fit", waitsFor })).id;
   return { jobs, submit, queued, fits: fitsIn(store), start: async (id) => (await jobs.start(id))! };
@@ -80,12 +81,25 @@ describe.each(modes)("jobs in the %s store", (mode) => {
     expect([...queued]).toEqual([first]);
   });
 
-  test("a job that keeps killing its worker fails, but clean shutdowns do not count", async () => {
+  test("when one of a study's fits fails, the others are stopped", async () => {
+    const { jobs, start, fits } = await setUp(mode);
+    const partOf = newId("study");
+    const parts: string[] = [];
+    while (parts.length < 3) parts.push((await jobs.submit({ kind: "fit", waitsFor: [], partOf })).id);
+    await jobs.submit({ kind: "study", waitsFor: parts, parts: { fits: parts, datasets: [] } }, { id: partOf });
+    const running = await start(parts[0]);
+    await jobs.fail(await start(parts[1]), { code: "cause", message: "The root cause." });
+    const statuses = await Promise.all(parts.map(async (id) => (await fits.get(id))?.status));
+    expect(statuses).toEqual(["cancelled", "failed", "cancelled"]);
+    expect(await jobs.report(running, progress)).toBe(false);
+  });
+
+  test("a job that vanishes with its worker a hundred times fails, but clean shutdowns do not count", async () => {
     const { jobs, submit, start, fits } = await setUp(mode);
     const id = await submit();
     const waiter = await submit(id);
     for (let shutdowns = 0; shutdowns < 4; shutdowns++) await jobs.release(await start(id));
-    for (let crashes = 0; crashes < 5; crashes++) expect(await jobs.start(id)).toBeDefined();
+    for (let crashes = 0; crashes < MOST_VANISHINGS; crashes++) expect(await jobs.start(id)).toBeDefined();
     expect(await jobs.start(id)).toBeUndefined();
     expect(await fits.get(id)).toMatchObject({ status: "failed", error: { code: "worker_crashed" } });
     expect((await fits.get(waiter))?.status).toBe("failed");

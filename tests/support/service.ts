@@ -1,6 +1,7 @@
 // The built service and worker as child processes, and a small client for them.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -123,3 +124,12 @@ export async function forThisTest<Started extends { stop: (signal) => unknown }>
 
 export const bearer = (key) => ({ authorization: `Bearer ${key}` });
 export const isSampling = ({ progress }) => progress.stage === "sampling";
+
+/** Linux only. One that has ended, but that nobody has reaped, is not. */
+export function isRunning(pid) {
+  try {
+    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  } catch {
+    return false;
+  }
+}

@@ -3,20 +3,22 @@ import { expect, test } from "vitest";
 import { InputError } from "../../src/notices.ts";
 import { Jobs } from "../../src/queue/jobs.ts";
 import { fitsIn } from "../../src/store/fits.ts";
+import { OutageError } from "../../src/store/store.ts";
 import { runJob } from "../../workers/run-job.ts";
+import { SandboxEnded } from "../../workers/sandbox.ts";
 import { freshStorage, silent } from "../support/storage.ts";
 
 const soon = { timeout: 20_000, interval: 10 };
 const halfway = { stage: "sampling", fraction: 0.5 };
 
-async function begin(processor, mode = "local", mostSeconds = 600) {
+async function begin(compute, mode = "local", mostSeconds = 600) {
   const storage = await freshStorage(mode);
   const jobs = new Jobs(storage);
   const { id } = await jobs.submit({ kind: "fit", waitsFor: [] });
   const stopping = new AbortController();
-  const run = () => Promise.reject(new Error("These processors use no threads."));
-  const ended = runJob(id, { storage, processor, run, log: silent, shutdown: stopping.signal, mostSeconds });
-  return { id, jobs, stopping, ended, storage, read: () => fitsIn(storage.store).get(id) };
+  const context = { storage, compute, isOnlyJob: () => true, log: silent, shutdown: stopping.signal, mostSeconds };
+  const ended = runJob(id, context);
+  return { id, jobs, stopping, ended, storage, context, read: () => fitsIn(storage.store).get(id) };
 }
 
 async function endless(_job, { signal, onProgress }) {
@@ -82,4 +84,20 @@ test("a job that passes its time is stopped, and fails with the limit", async ()
   const { ended, read } = await begin(endless, "local", 0.05);
   await ended;
   expect(await read()).toMatchObject({ status: "failed", error: { code: "time_limit" } });
+});
+
+test("a job that runs out of memory fails only once it has done so with nothing beside it", async () => {
+  const { id, ended, read, context } = await begin(() => Promise.reject(new SandboxEnded("memory", "SIGKILL")));
+  await expect(ended).rejects.toThrow("memory");
+  await expect(runJob(id, { ...context, isOnlyJob: () => false })).rejects.toThrow("memory");
+  expect(await read()).toMatchObject({ status: "queued", isSuspect: true });
+  await runJob(id, context);
+  expect((await read())?.error).toMatchObject({ code: "worker_crashed", message: expect.stringMatching(/memory/) });
+});
+
+test("a job whose blobs are out of reach is given back, and does not fail", async () => {
+  const outage = new OutageError({ code: "blob_store_unreachable", message: "It is away." });
+  const { ended, read } = await begin(() => Promise.reject(outage));
+  await expect(ended).rejects.toBe(outage);
+  expect(await read()).toMatchObject({ status: "queued", crashes: 0 });
 });

@@ -17,7 +17,8 @@ export function Progress({ job }: { job: Job }): VNode {
       try {
         const now = await ask<Job>(pathOf(job.id));
         if (!isActive(now)) return keepJob(now);
-        setProgress(now.progress);
+        const place = now.queuePosition;
+        setProgress(place ? { fraction: 0, stage: `number ${place} in the queue` } : now.progress);
       } catch (error) {
         if (isGone(error)) return forget(job.id);
         setProgress(({ fraction }) => ({ fraction, stage: (error as Error).message }));

@@ -15,6 +15,7 @@ export type Catalogue = ReturnType<typeof describeModels>;
 export type Dataset = ShownDataset & { id: string; createdAt: string; isSimulated: boolean; readOptions?: ReadOptions };
 
 export interface Job extends Pick<StoredJob, "id" | "status" | "progress" | "error" | "createdAt" | "partOf"> {
+  queuePosition?: number;
   request: Partial<Record<"dataset" | "stated" | "revealed" | "fit", string> & { fits: string[] }>;
 }
 

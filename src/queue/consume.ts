@@ -1,0 +1,108 @@
+// Fills one worker's slots from the queue. Each lane also has one spare slot, for an owner with nothing running there:
+// jobs cannot be paused, so without it an owner's first job could wait for hours behind another's.
+import { setMaxListeners } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import { fairOrder } from "./fair-order.ts";
+import { lanes, type Lane, type Lease, type Line, type Queue, type Ticket } from "./queue.ts";
+
+export interface Slot {
+  lane: Lane;
+  isSpare: boolean;
+}
+
+export interface ConsumerOptions {
+  /** In each lane, besides the spare one. */
+  slots: number;
+  /** If it rejects, the job is handed out again after RETRY_DELAY_MS. */
+  handle: (id: string, slot: Slot) => Promise<void>;
+  onError: (error: unknown) => void;
+}
+
+export interface Consumer {
+  /** Takes no more jobs, and waits for the handlers that are running. */
+  close(): Promise<void>;
+}
+
+const RETRY_DELAY_MS = 1000;
+/** Long enough for another worker to take the job into a usual slot. */
+const SPARE_DELAY_MS = 300;
+/** In case an outage swallowed the news of a job. */
+const LOOK_INTERVAL_MS = 1000;
+
+export async function consume(queue: Queue, { slots, handle, onError }: ConsumerOptions): Promise<Consumer> {
+  const held = new Map<string, Slot>();
+  const settling = new Set<Promise<void>>();
+  const spareCandidates = new Map<Lane, { id: string; since: number }>();
+  const closing = new AbortController();
+  setMaxListeners(Infinity, closing.signal);
+  let news = new AbortController();
+  const wake = (): void => news.abort();
+  const taker = await queue.openTaker(wake);
+
+  const hasRoom = ({ lane, isSpare }: Slot): boolean =>
+    [...held.values()].filter((slot) => slot.lane === lane && slot.isSpare === isSpare).length < (isSpare ? 1 : slots);
+
+  function choose(line: Line, lane: Lane): [Ticket, Slot] | undefined {
+    // A lease can lapse in an outage, while its job goes on here.
+    const next = fairOrder(line, lane).find(({ ticket }) => !held.has(ticket.id));
+    const earlier = spareCandidates.get(lane);
+    spareCandidates.delete(lane);
+    if (!next) return undefined;
+    const { ticket, ownAhead } = next;
+    if (hasRoom({ lane, isSpare: false })) return [ticket, { lane, isSpare: false }];
+    if (ownAhead > 0 || !hasRoom({ lane, isSpare: true })) return undefined;
+    const since = earlier?.id === ticket.id ? earlier.since : performance.now();
+    if (performance.now() - since >= SPARE_DELAY_MS) return [ticket, { lane, isSpare: true }];
+    spareCandidates.set(lane, { id: ticket.id, since });
+    return undefined;
+  }
+
+  async function work(lease: Lease, slot: Slot): Promise<void> {
+    const { id } = lease.ticket;
+    held.set(id, slot);
+    const isDone = await handle(id, slot).then(
+      () => true,
+      () => false,
+    );
+    if (isDone) await lease.finish().catch(onError);
+    held.delete(id);
+    wake();
+    if (isDone) return;
+    await delay(RETRY_DELAY_MS, undefined, { signal: closing.signal }).catch(() => undefined);
+    await lease.giveBack().catch(onError);
+  }
+
+  async function fill(): Promise<void> {
+    const line = await queue.line();
+    for (const [wanted, slot] of lanes.map((lane) => choose(line, lane)).filter((choice) => choice !== undefined)) {
+      const lease = closing.signal.aborted ? undefined : await taker.take(wanted);
+      if (!lease) continue;
+      const { id, lane } = lease.ticket;
+      if (id === wanted.id || (lane === slot.lane && !slot.isSpare && !held.has(id))) {
+        const working = work(lease, slot).finally(() => settling.delete(working));
+        settling.add(working);
+      } else await lease.giveBack();
+      wake();
+    }
+  }
+
+  async function keepFilling(): Promise<void> {
+    while (!closing.signal.aborted) {
+      news = new AbortController();
+      await fill().catch(onError);
+      const pause = spareCandidates.size > 0 ? SPARE_DELAY_MS : LOOK_INTERVAL_MS;
+      await delay(pause, undefined, { signal: news.signal }).catch(() => undefined);
+    }
+  }
+  const filling = keepFilling();
+
+  return {
+    async close() {
+      closing.abort();
+      wake();
+      await filling;
+      await Promise.all(settling);
+      await taker.close();
+    },
+  };
+}

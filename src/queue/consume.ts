@@ -26,6 +26,7 @@ export interface Consumer {
 const RETRY_DELAY_MS = 1000;
 /** Long enough for another worker to take the job into a usual slot. */
 const SPARE_DELAY_MS = 300;
+const RACE_PAUSE_MS = 20;
 /** In case an outage swallowed the news of a job. */
 const LOOK_INTERVAL_MS = 1000;
 
@@ -72,16 +73,23 @@ export async function consume(queue: Queue, { slots, handle, onError }: Consumer
     await lease.giveBack().catch(onError);
   }
 
+  /** Gives false if another worker was quicker. */
+  async function begin(wanted: Ticket, slot: Slot): Promise<boolean> {
+    const lease = await taker.take(wanted);
+    if (!lease) return false;
+    const { id, lane } = lease.ticket;
+    const fits = id === wanted.id || (lane === slot.lane && !slot.isSpare && !held.has(id));
+    if (!fits) return lease.giveBack().then(() => false);
+    const working = work(lease, slot).finally(() => settling.delete(working));
+    settling.add(working);
+    return true;
+  }
+
   async function fill(): Promise<void> {
     const line = await queue.line();
-    for (const [wanted, slot] of lanes.map((lane) => choose(line, lane)).filter((choice) => choice !== undefined)) {
-      const lease = closing.signal.aborted ? undefined : await taker.take(wanted);
-      if (!lease) continue;
-      const { id, lane } = lease.ticket;
-      if (id === wanted.id || (lane === slot.lane && !slot.isSpare && !held.has(id))) {
-        const working = work(lease, slot).finally(() => settling.delete(working));
-        settling.add(working);
-      } else await lease.giveBack();
+    for (const choice of lanes.map((lane) => choose(line, lane))) {
+      if (!choice || closing.signal.aborted) continue;
+      if (!(await begin(...choice))) await delay(RACE_PAUSE_MS);
       wake();
     }
   }

@@ -1,7 +1,7 @@
 // One BullMQ queue for all lanes. BullMQ's order knows no owners, so a worker moves the job that it wants to the front
 // and fetches it by hand (docs.bullmq.io/patterns/manually-fetching-jobs). BullMQ keeps the leases.
 import { randomUUID } from "node:crypto";
-import { Queue as BullQueue, Job as BullJob, QueueEvents, Worker } from "bullmq";
+import { ErrorCode, Queue as BullQueue, Job as BullJob, QueueEvents, Worker } from "bullmq";
 import type { Logger } from "pino";
 import { prefixOf } from "../store/ids.ts";
 import { shareOf } from "./fair-order.ts";
@@ -66,9 +66,13 @@ export async function openRedisQueue({ redis, explain, isAvailable }: RedisConne
 
     async function take(wanted: Ticket): Promise<Lease | undefined> {
       const token = randomUUID();
-      const known = await queue.getJob(jobIdOf(wanted));
-      await known?.changePriority({ lifo: true });
-      const job = known && (await worker.getNextJob(token, { block: false }));
+      try {
+        await new BullJob(queue, prefixOf(wanted.id), {}, {}, jobIdOf(wanted)).changePriority({ lifo: true });
+      } catch (error) {
+        if ((error as { code?: unknown }).code === ErrorCode.JobNotExist) return undefined;
+        throw error;
+      }
+      const job = await worker.getNextJob(token, { block: false });
       if (!job) return undefined;
       await redis.hset(SERVED, shareOf(ticketOf(job.id!)), Date.now()).catch(onError);
       return leaseOf(job, token);

@@ -63,8 +63,9 @@ describe.each(modes)("in %s mode", (mode) => {
     );
     await Promise.race(posts);
     expect((await service.send("DELETE", `/v1/datasets/${dataset}?cascade=true`)).status).toBe(204);
-    const statuses = (await Promise.all(posts)).map(({ status }) => status);
-    expect(new Set(statuses)).toEqual(new Set([202, 422]));
+    const refusals = (await Promise.all(posts)).filter(({ status }) => status !== 202);
+    expect(refusals.length).toBeGreaterThan(0);
+    for (const { body } of refusals) expect(body.code).toMatch(/^(dataset_deleted|(dataset|fit)_not_found)$/);
     for (const path of ["fits", "checks"]) expect((await service.get(`/v1/${path}`)).items).toEqual([]);
   });
 

@@ -58,7 +58,12 @@ test("kills from outside, of the service or of its sandbox, fail no job", { tags
 test("the API's process loads none of the engines' native code, and a request outlives a crash", async () => {
   const service = await start();
   const dataset = await service.upload(small);
-  const source = await service.get("/v1/models/bandit2arm_delta");
+  const source = `data choice in 1:10
+    data reward
+    parameter beta in (0, inf)
+    state value[10] = 1
+    choice ~ categorical_logit(beta * value)
+    value[choice] += 0.3 * (reward / 50 - value[choice])`;
   const requests = [
     { model: "beta" },
     { model: { source } },

@@ -1,5 +1,6 @@
 // An error as data, to cross between threads or processes: a structured clone drops its class and its code.
 import { InputError } from "../src/notices.ts";
+import { BlobError } from "../src/store/blob-store.ts";
 import { FormatError } from "../src/store/format.ts";
 import { OutageError } from "../src/store/store.ts";
 
@@ -18,6 +19,6 @@ export function failureOf(error: unknown): Failure {
 export function errorOf({ name, message, code, stack }: Failure): Error {
   if (name === "InputError") return new InputError(code!, message);
   if (name === "OutageError") return new OutageError({ code: code!, message });
-  if (name === "FormatError") return new FormatError(message);
+  if (name === "FormatError") return code ? new BlobError(code as BlobError["code"]) : new FormatError(message);
   return Object.assign(new Error(message), { name, code, stack });
 }

@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import { InputError, type Notice } from "../src/notices.ts";
 import { Jobs } from "../src/queue/jobs.ts";
 import type { Storage } from "../src/queue/storage.ts";
+import { BlobError } from "../src/store/blob-store.ts";
 import type { Job } from "../src/store/job.ts";
 import { isStoreFull, OutageError, STORE_FULL, type Blobs } from "../src/store/store.ts";
 import type { Progress } from "../src/work/task-runner.ts";
@@ -26,7 +27,7 @@ const REPORT_INTERVAL_MS = 200;
 const STORE_RETRY_MS = 1000;
 
 function noticeOf(error: unknown): Notice {
-  if (error instanceof InputError) return { code: error.code, message: error.message };
+  if (error instanceof InputError || error instanceof BlobError) return { code: error.code, message: error.message };
   if (isStoreFull(error)) return STORE_FULL;
   if (error instanceof SandboxEnded) {
     const remedy = error.reason === "memory" ? "Ask for fewer draws, or use a larger worker." : "See the worker's log.";
@@ -66,7 +67,6 @@ export async function runJob(
   const deadline = setTimeout(() => stop.abort(timeLimit(mostSeconds)), 1000 * mostSeconds);
   const pause = (milliseconds: number): Promise<boolean> =>
     delay(milliseconds, true, { signal: stop.signal }).catch(() => false);
-  const isOutage = (error: unknown): boolean => error instanceof OutageError || !storage.isAvailable();
   let { progress } = job;
   // A report would change the record, and so make the results be written again.
   let isStoring = false;
@@ -88,7 +88,7 @@ export async function runJob(
         return await jobs.succeed(job, results);
       } catch (error) {
         isStoring = false;
-        if (!isOutage(error) && !isStoreFull(error)) throw error;
+        if (!(error instanceof OutageError) && !isStoreFull(error)) throw error;
         const stage = isStoreFull(error) ? "waiting for room to store the results" : progress.stage;
         if (stage !== progress.stage) log.error(STORE_FULL.message);
         progress = { ...progress, stage };
@@ -105,7 +105,7 @@ export async function runJob(
     const results = await compute(job, { signal: stop.signal, onProgress });
     if (await storeResults(results)) outcome = "succeeded";
   } catch (error) {
-    const interrupted = shutdown.aborted || isOutage(error);
+    const interrupted = shutdown.aborted || error instanceof OutageError;
     const marks = error instanceof SandboxEnded ? marksAfter(error, job, isOnlyJob()) : undefined;
     stop.abort();
     while (!storage.isAvailable() && !shutdown.aborted) await delay(REPORT_INTERVAL_MS);

@@ -89,7 +89,7 @@ export function startWorker(storage: Storage, settings: Settings, log: Logger, m
     }
     // An outage is logged by whatever noticed it first.
     const onError = (error: unknown): void =>
-      log[error instanceof OutageError || !storage.isAvailable() ? "debug" : "warn"]({ err: error }, "Queue error");
+      log[error instanceof OutageError ? "debug" : "warn"]({ err: error }, "Queue error");
     const consumer = await consume(storage.queue, { slots: workers, handle, onError });
     onClose(() => {
       stopping.abort(new Error("The worker is shutting down."));
@@ -107,7 +107,7 @@ export function startRedisWorker(settings: Settings, log: Logger): Promise<Runni
       const remedy = "Set REDIS_URL, or run the service, which has workers of its own.";
       throw new InputError("invalid_settings", `A separate worker takes its jobs from Redis. ${remedy}`);
     }
-    const storage = await openRedisStorage(settings.redisUrl, log);
+    const storage = await openRedisStorage(settings.redisUrl, log, { blobUrl: settings.blobUrl });
     onClose(storage.close);
     // BETARHO_WORKERS=0 is meant for the API, which may share this environment.
     const workers = settings.workers || defaultWorkers(settings.threads);

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { fastify, LogController, type FastifyBaseLogger, type FastifyReply, type FastifyRequest } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { REDIS_DOWN } from "../queue/readiness.ts";
 import { ownerNamed } from "../store/ids.ts";
 import { ownedBy } from "../store/owned-store.ts";
 import { addAccessRules, requireCaller } from "./access.ts";
@@ -24,11 +23,10 @@ import { addUploadRoutes } from "./upload/route.ts";
 import { LARGEST_REQUEST, validatorOf } from "./validator.ts";
 import { addWebPage } from "./web-page.ts";
 
-function createServer({ storage, log, settings }: ServiceContext): Api {
+function createServer({ log, settings }: ServiceContext): Api {
   function handleError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
     const problem = problemOf(error, request);
     if (problem) return sendProblem(reply, problem);
-    if (!storage.isAvailable()) return sendProblem(reply, new Problem(503, REDIS_DOWN.code, REDIS_DOWN.message));
     request.log.error({ err: error }, "Unexpected error in a request");
     const detail = `The service could not answer. Its log has the cause, under the request ID ${request.id}.`;
     sendProblem(reply, new Problem(500, "internal_error", detail));

@@ -6,6 +6,7 @@ import { z } from "zod";
 import { SandboxEnded } from "../../workers/sandbox.ts";
 import { explainIssues } from "../explain-issues.ts";
 import { InputError } from "../notices.ts";
+import { BlobError } from "../store/blob-store.ts";
 import { FormatError } from "../store/format.ts";
 import { isStoreFull, OutageError, STORE_FULL } from "../store/store.ts";
 
@@ -75,6 +76,7 @@ export function problemOf(error: Error, request: FastifyRequest): Problem | unde
   if (error instanceof z.ZodError) return new Problem(400, "invalid_request", explainIssues(error));
   if (error instanceof InputError)
     return new Problem(inputStatuses[error.code] ?? 422, error.code, error.message, error);
+  if (error instanceof BlobError) return new Problem(500, error.code, error.message);
   if (error instanceof FormatError) return new Problem(500, "unknown_format", error.message);
   if (error instanceof OutageError) return new Problem(503, error.code, error.message);
   if (error instanceof SandboxEnded)

@@ -9,6 +9,7 @@ import { Housekeeper } from "../queue/housekeeper.ts";
 import { openLocalStorage, openRedisStorage } from "../queue/storage.ts";
 import type { Settings } from "../settings.ts";
 import { lockFolder } from "../store/folder-lock.ts";
+import { OutageError } from "../store/store.ts";
 import { refuseOpenService } from "./access.ts";
 import { createApi } from "./app.ts";
 import type { ServiceContext } from "./context.ts";
@@ -18,23 +19,26 @@ import { createThreads } from "./threads.ts";
 const REDIS_REPLY_MS = 5000;
 const SWEEP_INTERVAL_MS = 5000;
 
-async function keepHouse({ housekeeper, storage, closing, log }: ServiceContext): Promise<void> {
+async function keepHouse({ housekeeper, closing, log }: ServiceContext): Promise<void> {
   do {
     await housekeeper.sweep().catch((error: unknown) => {
-      if (storage.isAvailable()) log.warn({ err: error }, "Housekeeping failed, and will be tried again");
+      if (!(error instanceof OutageError)) log.warn({ err: error }, "Housekeeping failed, and will be tried again");
     });
   } while (await delay(SWEEP_INTERVAL_MS, true, { signal: closing }).catch(() => false));
 }
 
 /** Starts the API, with its own workers unless `settings.workers` is 0. */
 export function startService(settings: Settings, log: Logger): Promise<Running & { url: string }> {
-  const { host, port, redisUrl, dataFolder, workers } = settings;
+  const { host, port, redisUrl, dataFolder, blobUrl, workers } = settings;
   return startInSteps(async (onClose) => {
     refuseOpenService(settings);
     if (!redisUrl) onClose(await lockFolder(dataFolder));
-    const storage = await (redisUrl ? openRedisStorage(redisUrl, log, REDIS_REPLY_MS) : openLocalStorage(dataFolder));
+    const options = { blobUrl, replyTimeout: REDIS_REPLY_MS };
+    const storage = await (redisUrl
+      ? openRedisStorage(redisUrl, log, options)
+      : openLocalStorage(dataFolder, log, options));
     onClose(storage.close);
-    log.info(redisUrl ? "Keeping data in Redis" : `Keeping data in ${dataFolder}`);
+    log.info(`Keeping data in ${redisUrl ? "Redis" : dataFolder}${blobUrl ? `, and its blobs in ${blobUrl}` : ""}`);
     if (workers === 0 && !redisUrl) log.warn("With no workers and no Redis, fits wait until a restart with workers");
 
     const threads = createThreads(settings, storage.store);

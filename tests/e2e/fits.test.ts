@@ -139,7 +139,7 @@ test("a seed gives the same draws in both modes, and they outlive their dataset"
     await api.send("DELETE", `/v1/datasets/${dataset}`);
     expect(await api.results(id)).toEqual(before);
 
-    const storage = await (mode === "local" ? openLocalStorage(folder) : openRedisStorage(redis.url, silent));
+    const storage = await (mode === "local" ? openLocalStorage(folder, silent) : openRedisStorage(redis.url, silent));
     stored.push(Buffer.from((await fitsIn(storage.store).getBlob(id, "draws"))!));
     await storage.close();
   }

@@ -21,7 +21,7 @@ export async function freshStorage(mode) {
   if (redis) onTestFinished(() => redis.stop());
   const folder = temporaryFolder();
   async function reopen(): Promise<Storage> {
-    const storage = await (redis ? openRedisStorage(redis.url, silent) : openLocalStorage(folder));
+    const storage = await (redis ? openRedisStorage(redis.url, silent) : openLocalStorage(folder, silent));
     onTestFinished(storage.close);
     return storage;
   }

@@ -87,8 +87,12 @@ export async function openRedisQueue({ redis, explain, isAvailable }: RedisConne
   }
 
   return {
-    add: async (ticket) => void (await explained(queue.add(prefixOf(ticket.id), {}, { jobId: jobIdOf(ticket) }))),
-    drop: async (ticket) => void (await explained(queue.remove(jobIdOf(ticket)))),
+    async add(ticket) {
+      await explained(queue.add(prefixOf(ticket.id), {}, { jobId: jobIdOf(ticket) }));
+    },
+    async drop(ticket) {
+      await explained(queue.remove(jobIdOf(ticket)));
+    },
     async line() {
       const [waiting, running, served] = await explained(
         Promise.all([queue.getRanges(["wait"], 0, -1), queue.getRanges(["active"], 0, -1), redis.hgetall(SERVED)]),

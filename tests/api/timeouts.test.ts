@@ -38,7 +38,7 @@ test("work past its time is given up, and one owner's work leaves threads for ot
   const settings = readSettings({ BETARHO_API_KEYS: "a:0123456789abcdef,b:fedcba9876543210" });
   const threads = createThreads(settings, undefined as never);
   const hasty = createThreads({ ...settings, requestSeconds: 0.05 }, undefined as never);
-  onTestFinished(async () => void (await Promise.all([threads.close(), hasty.close()])));
+  for (const { close } of [threads, hasty]) onTestFinished(close);
   const upload = slowUpload();
   const late = hasty.runnersOf("a").runnerFor(0)("readUpload", upload);
   await expect(late).rejects.toMatchObject({ status: 503, code: "request_timeout" });

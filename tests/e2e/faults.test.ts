@@ -74,12 +74,12 @@ async function supervise(kind, settings, logs) {
       running = await forThisTest(Promise.resolve(launch(kind, settings)));
       logs.push(running.logs);
       if (await running.logged(kind === "api" ? /^Listening at / : /^Worker ready/).catch(() => false)) return;
-      expect(running.stderr()).toMatch(/^betarho: Cannot use (Redis|the blob store)/m);
+      expect(running.stderr()).toMatch(/^betarho: Cannot use (Redis|s3:)/m);
     }
   }
   await start();
   return {
-    async kill() {
+    kill: async () => {
       const exitCode = await running.stop("SIGKILL");
       expect(exitCode, `It had ended by itself: ${running.stderr()}`).toBeNull();
       await start();

@@ -1,4 +1,4 @@
-// Redis, an API and single-thread workers, as separate processes.
+// Redis, an API and workers, by default of one thread each, as separate processes.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -19,7 +19,7 @@ async function freePort() {
 }
 
 /** Calls `use({client, addWorker})`, and then stops them all. */
-export async function withCluster(use) {
+export async function withCluster(use, apiSettings) {
   requireRedis();
   const children = [];
   function start(program, args, env, ready) {
@@ -32,9 +32,9 @@ export async function withCluster(use) {
   }
   const [folder, port] = [mkdtempSync(join(tmpdir(), "betarho-redis-")), await freePort()];
   const REDIS_URL = `redis://127.0.0.1:${port}`;
-  async function addWorker() {
+  async function addWorker(settings = { BETARHO_THREADS: "1" }) {
     const BETARHO_METRICS_PORT = await freePort();
-    const env = environment({ REDIS_URL, BETARHO_METRICS_PORT, BETARHO_THREADS: "1" });
+    const env = environment({ REDIS_URL, BETARHO_METRICS_PORT, ...settings });
     const pid = await start(process.execPath, [workerMain], env, "Worker ready");
     async function metric(name) {
       const text = await (await fetch(`http://127.0.0.1:${BETARHO_METRICS_PORT}/metrics`)).text();
@@ -50,7 +50,11 @@ export async function withCluster(use) {
       process.env,
       "Ready to accept",
     );
-    return await withService(({ client }) => use({ client, addWorker }), { REDIS_URL, BETARHO_WORKERS: "0" });
+    return await withService(({ client }) => use({ client, addWorker }), {
+      REDIS_URL,
+      BETARHO_WORKERS: "0",
+      ...apiSettings,
+    });
   } finally {
     for (const { child, closed } of children.reverse()) {
       child.kill();

@@ -26,7 +26,9 @@ export function run() {
     for (let seed = 0; seed < 200; seed++) {
       const where = { phase: 1, trial: { max: 10 + (seed % 21) } };
       await client.results((await client.startFit({ dataset, where, seed, ...requests[seed % requests.length] })).id);
-      megabytes.push((await metric("process_resident_memory_bytes")) / 1e6);
+      megabytes.push(
+        ((await metric("process_resident_memory_bytes")) + (await metric("betarho_sandbox_memory_bytes"))) / 1e6,
+      );
       tensors.push(await metric("betarho_live_tensors"));
     }
     const quarters = [0, 50, 100, 150].map((first) => ({

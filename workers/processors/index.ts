@@ -65,9 +65,12 @@ export const processors: Partial<Record<string, Processor>> = {
   async analysis(job, context) {
     const { store, run, signal } = context;
     const { request, parts } = job as WholeAnalysisRecord;
-    const { dataset, fits } = await requireFits(store, parts!.fits);
-    const named = fits.map((fit, at) => ({ ...fit, name: request.models[at].name }));
-    const plan = await run("planStoredFollowUps", { dataset, request, fits: named }, { signal });
+    const { dataset, fits } = await requireFits(
+      store,
+      parts!.fits,
+      request.models.map(({ name }) => name),
+    );
+    const plan = await run("planStoredFollowUps", { dataset, request, fits }, { signal });
     return run("encodeTables", await runFollowUps(plan, context));
   },
 

@@ -31,16 +31,19 @@ export async function requireResults<Name extends string>(
   return { fit, blobs };
 }
 
-/** Fits of one dataset, each under its name. */
+/** Fits of one dataset, each under its name: by default, the one that it is listed by. */
 export async function requireFits(
   store: Store,
   ids: string[],
+  given?: string[],
 ): Promise<{ dataset: Uint8Array; fits: StoredNamedFit[] }> {
   const found = await Promise.all(ids.map((id) => requireResults(store, id, fitResultNames)));
-  const names = await namesOfFits(
-    store,
-    found.map(({ fit }) => fit),
-  );
+  const names =
+    given ??
+    (await namesOfFits(
+      store,
+      found.map(({ fit }) => fit),
+    ));
   return {
     dataset: await requireDataset(store, found[0].fit.dataset),
     fits: found.map(({ fit, blobs }, at) => ({ name: names[at], request: fit.request, blobs })),

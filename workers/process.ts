@@ -2,6 +2,7 @@
 import { pino, type Logger } from "pino";
 import { InputError } from "../src/notices.ts";
 import { readSettings, type Settings } from "../src/settings.ts";
+import { OutageError } from "../src/store/store.ts";
 
 export interface Running {
   close: () => Promise<void>;
@@ -48,7 +49,7 @@ export async function runUntilSignalled(
     await signalled;
     await running.close();
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
+    if (!(error instanceof InputError || error instanceof OutageError)) throw error;
     console.error(`betarho: ${error.message}`);
     process.exitCode = 1;
   }

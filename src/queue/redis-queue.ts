@@ -35,11 +35,10 @@ export async function openRedisQueue({ redis, explain, isAvailable }: RedisConne
   // An outage is logged once, by the connection. These repeat at every retry.
   const onError = (error: Error): void => log[isAvailable() ? "warn" : "debug"]({ err: error }, "BullMQ error");
   queue.on("error", onError);
-  await queue.waitUntilReady();
-
   function explained<Value>(attempt: Promise<Value>): Promise<Value> {
     return attempt.catch((error: unknown) => Promise.reject(explain(error)));
   }
+  await explained(queue.waitUntilReady());
 
   function leaseOf(job: BullJob, token: string): Lease {
     const renewal = setInterval(() => void job.extendLock(token, LEASE_MS).catch(onError), LEASE_MS / 5);
@@ -61,7 +60,14 @@ export async function openRedisQueue({ redis, explain, isAvailable }: RedisConne
       .duplicate({ enableOfflineQueue: true, maxRetriesPerRequest: null, socketTimeout: undefined })
       .on("error", onError);
     const events = new QueueEvents(NAME, { ...shared, connection }).on("error", onError).on("waiting", onWaiting);
-    await Promise.all([worker.waitUntilReady(), events.waitUntilReady()]);
+    async function close(): Promise<void> {
+      await Promise.allSettled([worker.close(true), events.close()]);
+      connection.disconnect();
+    }
+    await Promise.all([worker.waitUntilReady(), events.waitUntilReady()]).catch(async (error: unknown) => {
+      await close();
+      throw explain(error);
+    });
     await worker.startStalledCheckTimer();
 
     async function take(wanted: Ticket): Promise<Lease | undefined> {
@@ -77,13 +83,7 @@ export async function openRedisQueue({ redis, explain, isAvailable }: RedisConne
       await redis.hset(SERVED, shareOf(ticketOf(job.id!)), Date.now()).catch(onError);
       return leaseOf(job, token);
     }
-    return {
-      take: (wanted) => explained(take(wanted)),
-      async close() {
-        await Promise.all([worker.close(true), events.close()]);
-        connection.disconnect();
-      },
-    };
+    return { take: (wanted) => explained(take(wanted)), close };
   }
 
   return {

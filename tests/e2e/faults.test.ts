@@ -74,7 +74,7 @@ async function supervise(kind, settings, logs) {
       running = await forThisTest(Promise.resolve(launch(kind, settings)));
       logs.push(running.logs);
       if (await running.logged(kind === "api" ? /^Listening at / : /^Worker ready/).catch(() => false)) return;
-      expect(running.stderr()).toMatch(/^betarho: Cannot use (Redis|s3:)/m);
+      expect(running.stderr()).toMatch(/^betarho: (Cannot use (Redis|s3:)|The service cannot reach)/m);
     }
   }
   await start();

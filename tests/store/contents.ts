@@ -22,7 +22,7 @@ async function itemsInRedis(url) {
   for (const key of await redis.keys("betarho:item:*")) {
     const fields = await redis.hgetallBuffer(key);
     const item = (items[key.split(":")[2]] = { record: String(fields.record) });
-    for (const name of Object.keys(fields).filter((field) => /^blob:\w+$/.test(field)))
+    for (const name of Object.keys(fields).filter((field) => /^blob:[^:]+$/.test(field)))
       item[name] = digest(Buffer.concat(Array.from({ length: +fields[name] }, (_, at) => fields[`${name}:${at}`])));
   }
   redis.disconnect();

@@ -14,12 +14,12 @@ const BUCKET = "betarho";
 const PARTS = ["master", "volume", "filer", "s3"];
 const credentials = { accessKeyId: "test-access-key", secretAccessKey: "test-secret-key" };
 
-/** For each part, its HTTP and its gRPC port. All are held until each is chosen, so that they differ. */
-async function choosePorts() {
-  const servers = PARTS.map(() => [createServer().listen(0, HOST), createServer().listen(0, HOST)]);
-  await Promise.all(servers.flat().map((server) => once(server, "listening")));
-  const ports = Object.fromEntries(PARTS.map((part, at) => [part, servers[at].map((each) => each.address().port)]));
-  await Promise.all(servers.flat().map((server) => once(server.close(), "close")));
+/** All are held until each is chosen, so that they differ. */
+export async function choosePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, HOST));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
   return ports;
 }
 
@@ -52,7 +52,9 @@ function launch(flags, folder, environment) {
  */
 export async function startSeaweed() {
   const folder = mkdtempSync(join(tmpdir(), "betarho-seaweed-"));
-  const ports = await choosePorts();
+  const free = await choosePorts(2 * PARTS.length);
+  /** For each part, its HTTP and its gRPC port. */
+  const ports = Object.fromEntries(PARTS.map((part) => [part, free.splice(0, 2)]));
   const endpoint = `http://${HOST}:${ports.s3[0]}`;
   const environment = {
     BETARHO_BLOB_URL: `s3://${BUCKET}/data`,

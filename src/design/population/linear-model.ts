@@ -67,7 +67,20 @@ function standardised(variable: Variable, isCentred: boolean): Scaled {
   return { ...variable, values: raw.map((value) => (value - centre) / scale), raw, scale };
 }
 
+/** 2 GB for one copy of the design, of which a fit holds several, and multiplies one for each gradient. */
+const MOST_CELLS = 250_000_000;
+
+function checkSize({ rows }: Source, columns: number): void {
+  if (rows.length * columns <= MOST_CELLS) return;
+  throw new InputError(
+    "too_large",
+    `The participants' ${rows.length.toLocaleString("en")} sets of predictors' values, times ${columns} terms, pass the ` +
+      `limit of ${MOST_CELLS.toLocaleString("en")}. Use fewer terms, or predictors with fewer values.`,
+  );
+}
+
 export function linearModel(formula: Formula, source: Source): LinearModel {
+  checkSize(source, predictorsIn(formula).length);
   const group = formula.groups.find(isOfParticipants) ?? { hasIntercept: true, terms: [], isCorrelated: false };
   const variables = new Map(
     predictorsIn(formula).map((predictor) => [
@@ -77,6 +90,7 @@ export function linearModel(formula: Formula, source: Source): LinearModel {
   );
   const variableOf = (label: string): Scaled => variables.get(label)!;
   const [fixed, varying] = [formula, group].map((terms) => matrixColumns(terms, variableOf));
+  checkSize(source, fixed.length);
   for (const columns of [fixed, varying]) requireFullRank(columns, [...variables.values()], source.rows.length);
   return { formula, variableOf, fixed, varying, isCorrelated: group.isCorrelated };
 }

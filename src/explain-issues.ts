@@ -43,6 +43,10 @@ const loosely = (key: PropertyKey | undefined): string => String(key).toLowerCas
 
 /** A branch that does not know the keys given is unlikely to be the one meant, unless only their spelling is off. */
 function distance(branch: readonly Issue[]): number {
+  const [first] = branch;
+  // A union within a union is as near as the nearest of its own branches.
+  if (first.code === "invalid_union" && first.path.length === 0 && first.errors.length > 0)
+    return Math.min(...first.errors.filter((inner) => !branchExpectations(inner)).map(distance));
   const strangers = branch.flatMap((issue) =>
     issue.code === "unrecognized_keys" && issue.path.length === 0 ? issue.keys : [],
   );

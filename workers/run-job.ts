@@ -25,13 +25,18 @@ export interface RunContext {
 /** Also how soon a cancellation is noticed, in whichever process holds the job. */
 const REPORT_INTERVAL_MS = 200;
 const STORE_RETRY_MS = 1000;
+/** A busy worker may never be free of other jobs, and each try puts them at risk. */
+const MOST_MEMORY_KILLS = 5;
 
 function noticeOf(error: unknown): Notice {
   if (error instanceof InputError || error instanceof BlobError) return { code: error.code, message: error.message };
   if (isStoreFull(error)) return STORE_FULL;
   if (error instanceof SandboxEnded) {
     const remedy = error.reason === "memory" ? "Ask for fewer draws, or use a larger worker." : "See the worker's log.";
-    return { code: "worker_crashed", message: `This crashed again when it ran alone. ${error.message}. ${remedy}` };
+    return {
+      code: "worker_crashed",
+      message: `This crashed again in a process of its own. ${error.message}. ${remedy}`,
+    };
   }
   const cause = error instanceof Error ? error.message : String(error);
   return { code: "internal_error", message: `The worker could not finish this: ${cause}` };
@@ -42,7 +47,8 @@ function marksAfter({ reason }: SandboxEnded, job: Job, isOnlyJob: boolean): Par
   if (reason === "outside") return { crashes: job.crashes + 1 };
   if (!job.isSuspect) return { isSuspect: true };
   // Jobs in other processes draw on the same memory.
-  return reason === "memory" && !isOnlyJob ? { crashes: job.crashes + 1 } : undefined;
+  const memoryKills = (job.memoryKills ?? 0) + 1;
+  return reason === "memory" && !isOnlyJob && memoryKills < MOST_MEMORY_KILLS ? { memoryKills } : undefined;
 }
 
 function timeLimit(seconds: number): InputError {

@@ -1,5 +1,5 @@
 // A child process that computes, so that a fault in native code, or want of memory, ends neither the API nor a worker.
-import { fork } from "node:child_process";
+import { fork, type ChildProcess } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
@@ -40,19 +40,28 @@ function memoryKills(): string | undefined {
   }
 }
 
-export function startSandbox(options: SandboxOptions, store: Store): Sandbox {
+/** Node throws if the system has no memory for a process, and emits `error` for most other wants. */
+function forkSandbox(options: SandboxOptions): ChildProcess {
   const entry = join(dirname(createRequire(import.meta.url).resolve("#thread")), "sandbox-main.js");
-  const child = fork(entry, [JSON.stringify(options)], {
-    serialization: "advanced",
-    stdio: ["ignore", "inherit", "inherit", "ipc"],
-  });
+  try {
+    return fork(entry, [JSON.stringify(options)], {
+      serialization: "advanced",
+      stdio: ["ignore", "inherit", "inherit", "ipc"],
+    });
+  } catch (error) {
+    throw new SandboxEnded("outside", (error as Error).message);
+  }
+}
+
+export function startSandbox(options: SandboxOptions, store: Store): Sandbox {
+  const child = forkSandbox(options);
   const handlers: StoreCalls = {
     read: (input) => store.read(...input),
     readBlob: (input) => store.readBlob(...input),
     list: (input) => store.list(...input),
   };
-  // A message to a dead child is lost, and its end is told below.
-  const calls = openCalls<SandboxCalls>((message) => child.send(message, () => undefined), handlers);
+  // A message to a dead child is lost, and its end is told below. One that found no file descriptor has no `send`.
+  const calls = openCalls<SandboxCalls>((message) => child.send?.(message, () => undefined), handlers);
   let killsBefore = memoryKills();
   child.on("message", (message) => calls.receive(message as Message));
 

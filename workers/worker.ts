@@ -82,15 +82,16 @@ export function startWorker(storage: Storage, settings: Settings, log: Logger, m
       } catch (error) {
         if (shutdown.aborted) jobLog.info("Job put back in the queue");
         else jobLog.error({ err: error }, "Job put back in the queue");
-        // It would run out of memory again beside the same jobs.
-        if (error instanceof SandboxEnded && error.reason === "memory") await Promise.allSettled(computing);
         throw error;
       }
     }
+    // It would run out of memory again beside the same jobs.
+    const beforeRetry = (error: unknown): Promise<unknown> | undefined =>
+      error instanceof SandboxEnded && error.reason === "memory" ? Promise.allSettled(computing) : undefined;
     // An outage is logged by whatever noticed it first.
     const onError = (error: unknown): void =>
       log[error instanceof OutageError ? "debug" : "warn"]({ err: error }, "Queue error");
-    const consumer = await consume(storage.queue, { slots: workers, handle, onError });
+    const consumer = await consume(storage.queue, { slots: workers, handle, beforeRetry, onError });
     onClose(() => {
       stopping.abort(new Error("The worker is shutting down."));
       return consumer.close();

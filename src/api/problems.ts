@@ -83,7 +83,7 @@ export function problemOf(error: Error, request: FastifyRequest): Problem | unde
     return new Problem(
       500,
       "worker_crashed",
-      `This crashed again when it ran alone. ${error.message}. See the service's log.`,
+      `This was tried again in a process of its own. ${error.message}. See the service's log.`,
     );
   if (isStoreFull(error)) return new Problem(507, STORE_FULL.code, STORE_FULL.message);
   return fastifyProblem(error as FastifyError, request);

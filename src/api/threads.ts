@@ -25,7 +25,8 @@ export interface Threads {
   close: () => Promise<void>;
 }
 
-type Run = (name: keyof ThreadTasks, input: never, options: PoolRunOptions & { owner: string }) => Promise<unknown>;
+type OwnedOptions = PoolRunOptions & { owner: string; signal: AbortSignal };
+type Run = (name: keyof ThreadTasks, input: never, options: OwnedOptions) => Promise<unknown>;
 
 const QUICK_THREADS = 3;
 /** A task that gets no quick thread in this time goes to the slow ones, which give way to them. */
@@ -50,6 +51,7 @@ export function createThreads({ backend, requestSeconds, keys, corsOrigins }: Se
   const bulk = createPool({ threads: 1, terminates, background: true, idleTimeout: BULK_IDLE_MS });
   const live = createPool({ threads: 1, terminates });
   const sandboxes = new Sandboxes({ threads: 2, mostPerOwner: 1, backend }, store);
+  const retryTurns = new Turns(1);
 
   const runQuick: Run = async (name, input, options) => {
     const endTurn = await quickTurns.take(options.owner, AbortSignal.timeout(PATIENCE_MS)).catch(() => undefined);
@@ -58,13 +60,17 @@ export function createThreads({ backend, requestSeconds, keys, corsOrigins }: Se
 
   const runModel: Run = async (name, input, { owner, signal }) => {
     const work = ({ call }: Sandbox): Promise<unknown> => call("task", { name, input, owner }, { signal });
-    try {
-      return await sandboxes.use("requests", work);
-    } catch (error) {
-      if (!(error instanceof SandboxEnded)) throw error;
-      // Another request may have been the cause.
-      return sandboxes.useAlone(work);
+    for (let tries = 0; tries < 2; tries++) {
+      try {
+        return await sandboxes.use("requests", work);
+      } catch (error) {
+        if (!(error instanceof SandboxEnded)) throw error;
+        if (error.reason !== "outside") break;
+      }
     }
+    // Another request may have been the cause. One at a time, as every request that was waiting comes here at once.
+    const endTurn = await retryTurns.take(owner, signal);
+    return sandboxes.useAlone(work).finally(endTurn);
   };
 
   function runnerOf(owner: string, run: Run): PoolRunner {

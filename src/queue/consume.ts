@@ -15,7 +15,16 @@ export interface ConsumerOptions {
   slots: number;
   /** If it rejects, the job is handed out again after RETRY_DELAY_MS. */
   handle: (id: string, slot: Slot) => Promise<void>;
+  /** Puts off the retry after this error, for up to LONGEST_RETRY_DELAY_MS. The job holds no slot meanwhile. */
+  beforeRetry?: (error: unknown) => Promise<unknown> | undefined;
   onError: (error: unknown) => void;
+}
+
+interface Choice {
+  ticket: Ticket;
+  slot: Slot;
+  /** The lane is full but for the slot that is kept for this ticket's owner. */
+  isReserved: boolean;
 }
 
 export interface Consumer {
@@ -24,13 +33,15 @@ export interface Consumer {
 }
 
 const RETRY_DELAY_MS = 1000;
+const LONGEST_RETRY_DELAY_MS = 600_000;
 /** Long enough for another worker to take the job into a usual slot. */
 const SPARE_DELAY_MS = 300;
 const RACE_PAUSE_MS = 20;
 /** In case an outage swallowed the news of a job. */
 const LOOK_INTERVAL_MS = 1000;
 
-export async function consume(queue: Queue, { slots, handle, onError }: ConsumerOptions): Promise<Consumer> {
+export async function consume(queue: Queue, options: ConsumerOptions): Promise<Consumer> {
+  const { slots, handle, beforeRetry, onError } = options;
   const held = new Map<string, Slot>();
   const settling = new Set<Promise<void>>();
   const spareCandidates = new Map<Lane, { id: string; since: number }>();
@@ -40,45 +51,46 @@ export async function consume(queue: Queue, { slots, handle, onError }: Consumer
   const wake = (): void => news.abort();
   const taker = await queue.openTaker(wake);
 
-  const hasRoom = ({ lane, isSpare }: Slot): boolean =>
-    [...held.values()].filter((slot) => slot.lane === lane && slot.isSpare === isSpare).length < (isSpare ? 1 : slots);
-
-  function choose(line: Line, lane: Lane): [Ticket, Slot] | undefined {
+  function choose(line: Line, lane: Lane): Choice | undefined {
     // A lease can lapse in an outage, while its job goes on here.
     const next = fairOrder(line, lane).find(({ ticket }) => !held.has(ticket.id));
     const earlier = spareCandidates.get(lane);
     spareCandidates.delete(lane);
     if (!next) return undefined;
     const { ticket, ownAhead } = next;
-    if (hasRoom({ lane, isSpare: false })) return [ticket, { lane, isSpare: false }];
-    if (ownAhead > 0 || !hasRoom({ lane, isSpare: true })) return undefined;
+    const taken = [...held.values()].filter((slot) => slot.lane === lane);
+    const isSpare = taken.filter((slot) => !slot.isSpare).length === slots;
+    const choice = { ticket, slot: { lane, isSpare }, isReserved: taken.length >= slots };
+    if (taken.length > slots || (choice.isReserved && ownAhead > 0)) return undefined;
     const since = earlier?.id === ticket.id ? earlier.since : performance.now();
-    if (performance.now() - since >= SPARE_DELAY_MS) return [ticket, { lane, isSpare: true }];
+    if (!isSpare || performance.now() - since >= SPARE_DELAY_MS) return choice;
     spareCandidates.set(lane, { id: ticket.id, since });
     return undefined;
   }
 
+  const pause = (milliseconds: number): Promise<void> =>
+    delay(milliseconds, undefined, { signal: closing.signal }).catch(() => undefined);
+
   async function work(lease: Lease, slot: Slot): Promise<void> {
     const { id } = lease.ticket;
     held.set(id, slot);
-    const isDone = await handle(id, slot).then(
-      () => true,
-      () => false,
-    );
-    if (isDone) await lease.finish().catch(onError);
+    const [outcome] = await Promise.allSettled([handle(id, slot)]);
+    if (outcome.status === "fulfilled") await lease.finish().catch(onError);
     held.delete(id);
     wake();
-    if (isDone) return;
-    await delay(RETRY_DELAY_MS, undefined, { signal: closing.signal }).catch(() => undefined);
+    if (outcome.status === "fulfilled") return;
+    const readiness = beforeRetry?.(outcome.reason);
+    if (readiness) await Promise.race([readiness, pause(LONGEST_RETRY_DELAY_MS)]);
+    await pause(RETRY_DELAY_MS);
     await lease.giveBack().catch(onError);
   }
 
   /** Gives false if another worker was quicker. */
-  async function begin(wanted: Ticket, slot: Slot): Promise<boolean> {
+  async function begin({ ticket: wanted, slot, isReserved }: Choice): Promise<boolean> {
     const lease = await taker.take(wanted);
     if (!lease) return false;
     const { id, lane } = lease.ticket;
-    const fits = id === wanted.id || (lane === slot.lane && !slot.isSpare && !held.has(id));
+    const fits = id === wanted.id || (lane === slot.lane && !isReserved && !held.has(id));
     if (!fits) return lease.giveBack().then(() => false);
     const working = work(lease, slot).finally(() => settling.delete(working));
     settling.add(working);
@@ -89,7 +101,7 @@ export async function consume(queue: Queue, { slots, handle, onError }: Consumer
     const line = await queue.line();
     for (const choice of lanes.map((lane) => choose(line, lane))) {
       if (!choice || closing.signal.aborted) continue;
-      if (!(await begin(...choice))) await delay(RACE_PAUSE_MS);
+      if (!(await begin(choice))) await delay(RACE_PAUSE_MS);
       wake();
     }
   }
@@ -98,8 +110,8 @@ export async function consume(queue: Queue, { slots, handle, onError }: Consumer
     while (!closing.signal.aborted) {
       news = new AbortController();
       await fill().catch(onError);
-      const pause = spareCandidates.size > 0 ? SPARE_DELAY_MS : LOOK_INTERVAL_MS;
-      await delay(pause, undefined, { signal: news.signal }).catch(() => undefined);
+      const interval = spareCandidates.size > 0 ? SPARE_DELAY_MS : LOOK_INTERVAL_MS;
+      await delay(interval, undefined, { signal: news.signal }).catch(() => undefined);
     }
   }
   const filling = keepFilling();

@@ -128,7 +128,7 @@ export class Jobs {
   }
 
   /** Gives a run up, by default without blame, as when its worker shuts down. */
-  async release(run: Job, marks: Partial<Pick<Job, "crashes" | "isSuspect">> = {}): Promise<void> {
+  async release(run: Job, marks: Partial<Pick<Job, "crashes" | "memoryKills" | "isSuspect">> = {}): Promise<void> {
     await this.#change(run, { ...QUEUED, startedAt: undefined, ...marks }, STOPPING);
   }
 

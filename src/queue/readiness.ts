@@ -8,12 +8,7 @@ const PROBE = idFromText("probe", "");
 /** Anyone may ask, and a probe is a write to disk. */
 const REUSE_MS = 500;
 
-export const REDIS_DOWN = {
-  code: "redis_unreachable",
-  message: "The service cannot reach Redis. Try again when it is back.",
-};
-
-async function probe({ store, isAvailable }: Storage): Promise<Notice | undefined> {
+async function probe({ store }: Storage): Promise<Notice | undefined> {
   try {
     await store.swap(PROBE, { expected: undefined, record: encodeRecord({}) });
     await store.remove(PROBE);
@@ -21,7 +16,6 @@ async function probe({ store, isAvailable }: Storage): Promise<Notice | undefine
     return undefined;
   } catch (error) {
     if (error instanceof OutageError) return { code: error.code, message: error.message };
-    if (!isAvailable()) return REDIS_DOWN;
     if (isStoreFull(error)) return STORE_FULL;
     return { code: "storage_unwritable", message: "The service cannot write to its data folder, or to Redis." };
   }

@@ -75,8 +75,10 @@ export async function openRedisQueue({ redis, explain, isAvailable }: RedisConne
       try {
         await new BullJob(queue, prefixOf(wanted.id), {}, {}, jobIdOf(wanted)).changePriority({ lifo: true });
       } catch (error) {
-        if ((error as { code?: unknown }).code === ErrorCode.JobNotExist) return undefined;
-        throw error;
+        if ((error as { code?: unknown }).code !== ErrorCode.JobNotExist) throw error;
+        // If only its hash is gone, as by eviction, the ID would block its lane. Housekeeping queues the job again.
+        await queue.remove(jobIdOf(wanted));
+        return undefined;
       }
       const job = await worker.getNextJob(token, { block: false });
       if (!job) return undefined;

@@ -29,6 +29,8 @@ export interface Job {
   attempt: number;
   /** Counts the runs that vanished without a word, as when their worker was killed. */
   crashes: number;
+  /** Counts the runs in a process of its own that were ended for want of memory, while other jobs ran. */
+  memoryKills?: number;
   /** A process crashed while running this, so from now on it gets one to itself. */
   isSuspect?: true;
   /** It should take seconds. */

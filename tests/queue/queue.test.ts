@@ -9,7 +9,7 @@ const soon = { timeout: 20_000, interval: 5 };
 const someIds = (length, name = "default") => Array.from({ length }, () => newId("fit", ownerNamed(name)));
 
 async function setUp(mode) {
-  const { queue, reopen } = await freshStorage(mode);
+  const { queue, reopen, redis } = await freshStorage(mode);
   async function add(ids, lane: "long" | "short" = "long") {
     for (const id of ids) await queue.add({ id, lane });
   }
@@ -33,7 +33,7 @@ async function setUp(mode) {
     });
     return { started, end: (id) => running.get(id)!() };
   }
-  return { queue, reopen, add, serve, serveHeld };
+  return { queue, reopen, redis, add, serve, serveHeld };
 }
 
 describe.each(modes)("the %s queue", (mode) => {
@@ -123,6 +123,41 @@ describe.each(modes)("the %s queue", (mode) => {
     end(long[0]);
     await expect.poll(() => started.slice(3), soon).toEqual(third);
   });
+
+  test("an owner whose job got the spare slot cannot take the other one too", async () => {
+    const { add, serveHeld } = await setUp(mode);
+    const [first, second, later] = [someIds(1, "a"), someIds(2, "b"), someIds(1, "a")];
+    const { started, end } = await serveHeld(1);
+    await add([...first, ...second]);
+    await expect.poll(() => started, soon).toEqual([first[0], second[0]]);
+    end(first[0]);
+    await delay(200);
+    await add(later);
+    await expect.poll(() => started.slice(2), soon).toEqual(later);
+  });
+
+  test("a job whose retry is put off holds no slot", async () => {
+    const { queue, add } = await setUp(mode);
+    const [ids, seen] = [someIds(2), [] as string[]];
+    async function handle(id) {
+      if (seen.push(id) === 1) throw new Error("Not now.");
+    }
+    const beforeRetry = () => expect.poll(() => seen, soon).toEqual(ids);
+    const consumer = await consume(queue, { slots: 1, handle, beforeRetry, onError: () => undefined });
+    onTestFinished(() => consumer.close());
+    await add(ids);
+    await expect.poll(() => seen, soon).toEqual([...ids, ids[0]]);
+  });
+});
+
+test("an ID whose entry Redis has lost does not block its lane", async () => {
+  const { redis, add, serve } = await setUp("redis");
+  const [lost, next] = someIds(2);
+  await add([lost, next]);
+  await redis!.call("del", `betarho:jobs:${lost}.long`);
+  const seen: string[] = [];
+  await serve(1, async (id) => void seen.push(id));
+  await expect.poll(() => seen, soon).toEqual([next]);
 });
 
 test("workers that race for the same jobs run each once", async () => {

@@ -95,6 +95,15 @@ test("a job that runs out of memory fails only once it has done so with nothing 
   expect((await read())?.error).toMatchObject({ code: "worker_crashed", message: expect.stringMatching(/memory/) });
 });
 
+test("on a worker that is never free, a job may run out of memory five times in a process of its own", async () => {
+  const { id, ended, read, context } = await begin(() => Promise.reject(new SandboxEnded("memory", "SIGKILL")));
+  await expect(ended).rejects.toThrow("memory");
+  const busy = { ...context, isOnlyJob: () => false };
+  for (let run = 1; run < 5; run++) await expect(runJob(id, busy)).rejects.toThrow("memory");
+  await runJob(id, busy);
+  expect((await read())?.error?.code).toBe("worker_crashed");
+});
+
 test("a job whose blobs are out of reach is given back, and does not fail", async () => {
   const outage = new OutageError({ code: "blob_store_unreachable", message: "It is away." });
   const { ended, read } = await begin(() => Promise.reject(outage));

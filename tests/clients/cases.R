@@ -41,7 +41,7 @@ case("fit and loo", {
 case("values go both ways", {
   set.seed(1)
   data <- data.frame(
-    participant = rep(c("007", "7b", "-x", '\u00e9, "q"'), 10),
+    participant = rep(c("007", "'=b", "-x", '\u00e9, "q"'), 10),
     hit = runif(40) < 0.6,
     x = c(0.1, 0.1 + 0.2, 1e-300, -1 / 3, rnorm(36)),
     sometimes = c(NA, 1.5),

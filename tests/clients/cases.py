@@ -49,7 +49,7 @@ class Cases(unittest.TestCase):
         random = np.random.default_rng(1)
         data = pd.DataFrame(
             {
-                "participant": np.tile(["007", "7b", "-x", 'é, "q"'], 10),
+                "participant": np.tile(["007", "'=b", "-x", 'é, "q"'], 10),
                 "hit": random.random(40) < 0.6,
                 "x": [0.1, 0.1 + 0.2, 1e-300, -1 / 3, *random.normal(size=36)],
                 "sometimes": [np.nan, 1.5] * 20,

@@ -151,7 +151,7 @@ frame_of <- function(rows) {
 
 restored <- function(cells, prototype) {
   # The service puts a quote before text that a spreadsheet would run.
-  cells <- sub("^'(?=[=+\\-@\t\r])", "", cells, perl = TRUE)
+  cells <- sub("^'(?='*[=+\\-@\t\r])", "", cells, perl = TRUE)
   present <- cells[!is.na(cells)]
   if (is.factor(prototype) && all(present %in% levels(prototype))) {
     return(factor(cells, levels(prototype), ordered = is.ordered(prototype)))

@@ -125,7 +125,7 @@ def references(request, dtypes, by=None):
 
 def _restored(cells, dtype):
     # The service puts a quote before text that a spreadsheet would run.
-    cells = cells.str.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)
+    cells = cells.str.replace(r"^'(?='*[=+\-@\t\r])", "", regex=True)
     present = cells.dropna()
     if isinstance(dtype, pd.CategoricalDtype):
         texts = _level_texts(dtype)

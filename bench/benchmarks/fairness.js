@@ -60,7 +60,12 @@ async function hog({ send, upload }) {
     }
   }
   const regression = { dataset: bets, model: { formula: TABLE_1, family: "binomial" } };
-  const simulation = { participants: 2000, agent: { population: { beta: { mean: 0.5, sd: 0.3 } } } };
+  const simulation = {
+    participants: 2000,
+    blocks: 7,
+    trials: 30,
+    agent: { population: { beta: { mean: 0.5, sd: 0.3 } } },
+  };
   const loops = Promise.all([
     ...[1, 2, 3, 4].map(() => repeat("fits", regression, "fits")),
     ...[1, 2].map(() => repeat("simulations", simulation, "datasets")),

@@ -50,7 +50,11 @@ export async function submitRecovery(
       "These fits are of different datasets. Fit every model to one, or recover each alone.",
     );
   const models = fits.map(({ id: name, request }) => ({ name, request }));
-  await runModel("checkStoredReplicable", { dataset: await loadDatasetOf(storage.store, fits[0]), models });
+  await runModel("checkStoredReplicable", {
+    dataset: await loadDatasetOf(storage.store, fits[0]),
+    models,
+    recovery: body,
+  });
   return jobs.submit<FitsRecoveryRecord>({ kind: "recovery", waitsFor: body.fits, request: seeded(body) }, { id });
 }
 

@@ -85,8 +85,12 @@ test("the API's process loads none of the engines' native code, and a request ou
   // Stopped, the sandboxes cannot answer before they crash.
   const sandboxes = childrenOf(service.pid);
   for (const pid of sandboxes) process.kill(pid, "SIGSTOP");
-  const agent = { population: { beta: { mean: 0.5, sd: 0.3 } } };
-  const simulating = service.send("POST", "/v1/simulations", { participants: 2, agent });
+  const simulating = service.send("POST", "/v1/simulations", {
+    participants: 2,
+    blocks: 1,
+    trials: 10,
+    agent: "thompson",
+  });
   await delay(500);
   for (const signal of ["SIGSEGV", "SIGCONT"]) for (const pid of sandboxes) process.kill(pid, signal);
   expect((await simulating).status).toBe(201);

@@ -174,6 +174,12 @@ test.each<[string, string, () => object, number, string]>([
   await expectRefusal(await service.send("POST", `/v1/${path}`, request()), status, cause);
 });
 
+test("a recovery of fits is refused before it is queued", limited, async () => {
+  const fits = [await service.submit({ dataset: long, model: { source } })];
+  const answer = await service.send("POST", "/v1/recoveries", { fits, replications: 1000, method: longest });
+  await expectRefusal(answer, 413, "`replications`");
+});
+
 test("the largest valid requests are still taken", limited, async () => {
   const rows = times(100_000, (at) => `p${at},${1 + (at % 2)},50\np${at},1,40`, "\n");
   const crowd = await service.upload(`participant,choice,reward\n${rows}`);

@@ -2,6 +2,7 @@
 // so the record is written last and removed first. One process at a time may use it: see folder-lock.ts.
 import { access, constants, mkdir, readdir, unlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { allFinished } from "./all-finished.ts";
 import {
   makeFolder,
@@ -20,6 +21,8 @@ import { createTurns } from "./turns.ts";
 
 const RECORD = "record.json";
 const BLOB = ".blob";
+/** In characters, of all records together. */
+const MOST_REMEMBERED = 4_000_000;
 
 function explainUnwritable(error: NodeJS.ErrnoException): never {
   if (!["EROFS", "EACCES", "EPERM"].includes(error.code ?? "")) throw error;
@@ -63,8 +66,14 @@ async function survey(root: string): Promise<Set<string>> {
 export async function openLocalStore(root: string): Promise<Store> {
   const folderOf = (id: string): string => join(root, prefixOf(id), id);
   const blobPath = (id: string, name: string): string => join(folderOf(id), name + BLOB);
+  // What is polled was written lately, and reading a file takes four turns of a busy thread pool. Only a write, in
+  // its turn, puts a record here, so none can be out of date.
+  const written = new LRUCache<string, string>({
+    maxSize: MOST_REMEMBERED,
+    sizeCalculation: (text) => text.length + 1,
+  });
   const read = async (id: string): Promise<string | undefined> =>
-    (await readIfThere(join(folderOf(id), RECORD)))?.toString();
+    written.get(id) ?? (await readIfThere(join(folderOf(id), RECORD)))?.toString();
 
   // Held in memory so that a half-made item is never listed, and paging reads no folder.
   const ids = await survey(root);
@@ -84,6 +93,7 @@ export async function openLocalStore(root: string): Promise<Store> {
       await allFinished(files.map(({ path, blob }) => writeAtomically(path, blob)));
       if (files.length > 0) await syncFolder(folder);
       await writeAtomically(join(folder, RECORD), record);
+      written.set(id, record);
     } catch (error) {
       await Promise.allSettled((expected === undefined ? [folder] : files.map(({ path }) => path)).map(removePath));
       throw error;
@@ -104,6 +114,7 @@ export async function openLocalStore(root: string): Promise<Store> {
     const record = await read(id);
     if (record === undefined || (expected !== undefined && record !== expected)) return undefined;
     const path = join(folderOf(id), RECORD);
+    written.delete(id);
     await whenFree(path, () => unlink(path));
     ids.delete(id);
     await syncFolder(folderOf(id));

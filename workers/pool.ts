@@ -19,8 +19,8 @@ export interface PoolOptions {
   backend?: Backend["name"];
   /** Ends a thread that has been idle for so many milliseconds. Only for threads that load no TensorFlow. */
   idleTimeout?: number;
-  /** Has the threads give way to others, such as those that answer requests. */
-  background?: boolean;
+  /** The threads' priority once they have loaded, on Linux. */
+  priority?: number;
   /** The most threads that one owner's tasks take at once. Default: all. */
   mostPerOwner?: number;
   /** Cancelling a task ends its thread. Only for threads that load no TensorFlow. */
@@ -49,14 +49,14 @@ export interface Pool {
 const PROGRESS_INTERVAL_MS = 50;
 
 export function createPool(poolOptions: PoolOptions): Pool {
-  const { threads, backend, idleTimeout = Infinity, background, mostPerOwner, terminates } = poolOptions;
+  const { threads, backend, idleTimeout = Infinity, priority, mostPerOwner, terminates } = poolOptions;
   // Named per task, not per pool, so that a module that fails to load rejects the task instead of stranding it.
   const filename = createRequire(import.meta.url).resolve("#thread");
   const piscina = new Piscina<ThreadRequest, ThreadReply>({
     minThreads: 0,
     maxThreads: threads,
     idleTimeout,
-    workerData: { background },
+    workerData: { priority },
     stricterFIFO: true,
     recordTiming: false,
     // The backend sets TensorFlow's variables, which native code reads from the process, not from a thread's copy.

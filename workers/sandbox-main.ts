@@ -6,7 +6,9 @@ import { ownedBy } from "../src/store/owned-store.ts";
 import type { Blobs, Store } from "../src/store/store.ts";
 import type { Progress } from "../src/work/task-runner.ts";
 import { openCalls, type Call, type Message } from "./calls.ts";
+import { piecesOf } from "./pieces.ts";
 import { createPool, runnerWith, type PoolOptions } from "./pool.ts";
+import { hasThreadPriorities, lowerHelperThreads } from "./priority.ts";
 import { processors } from "./processors/index.ts";
 import type { ThreadTasks } from "./thread-tasks.ts";
 
@@ -17,9 +19,11 @@ export type StoreCalls = {
 
 const PROGRESS_INTERVAL_MS = 50;
 
-const pool = createPool({ ...(JSON.parse(process.argv[2]) as PoolOptions), background: true });
-// On Linux each thread lowers its own priority once it has loaded, so that a sandbox starts promptly under load.
-if (process.platform !== "linux") setPriority(10);
+const options = JSON.parse(process.argv[2]) as PoolOptions & { priority: number };
+const pool = createPool(options);
+// The main thread keeps its priority where it can, and the pool's load with it, so that work begins promptly.
+if (hasThreadPriorities) lowerHelperThreads(options.priority);
+else setPriority(options.priority);
 
 const refuseWrite = (): Promise<never> => Promise.reject(new Error("A job may run twice, so it must not write."));
 
@@ -62,10 +66,9 @@ export type SandboxCalls = typeof handlers;
 /** process.exit would wait for threads that are busy in native code. */
 const die = (): void => void process.kill(process.pid, "SIGKILL");
 
-const calls = openCalls<StoreCalls>(
-  (message) => process.send!(message, (error: Error | null) => error && die()),
-  handlers,
-);
+const calls = openCalls<StoreCalls>((message) => {
+  for (const piece of piecesOf(message)) process.send!(piece, (error: Error | null) => error && die());
+}, handlers);
 process.on("message", (message) => calls.receive(message as Message)).on("disconnect", die);
 // A terminal and systemd signal every process of the service. The parent first puts its jobs back, and then ends this.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => undefined);

@@ -4,8 +4,10 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { Store } from "../src/store/store.ts";
-import { openCalls, type Calls, type Message } from "./calls.ts";
+import { openCalls, type Calls } from "./calls.ts";
+import { joinPieces } from "./pieces.ts";
 import type { PoolOptions } from "./pool.ts";
+import { backgroundPriority } from "./priority.ts";
 import type { SandboxCalls, StoreCalls } from "./sandbox-main.ts";
 
 export type SandboxOptions = Pick<PoolOptions, "threads" | "backend" | "mostPerOwner">;
@@ -44,7 +46,7 @@ function memoryKills(): string | undefined {
 function forkSandbox(options: SandboxOptions): ChildProcess {
   const entry = join(dirname(createRequire(import.meta.url).resolve("#thread")), "sandbox-main.js");
   try {
-    return fork(entry, [JSON.stringify(options)], {
+    return fork(entry, [JSON.stringify({ ...options, priority: backgroundPriority() })], {
       serialization: "advanced",
       stdio: ["ignore", "inherit", "inherit", "ipc"],
     });
@@ -63,7 +65,7 @@ export function startSandbox(options: SandboxOptions, store: Store): Sandbox {
   // A message to a dead child is lost, and its end is told below. One that found no file descriptor has no `send`.
   const calls = openCalls<SandboxCalls>((message) => child.send?.(message, () => undefined), handlers);
   let killsBefore = memoryKills();
-  child.on("message", (message) => calls.receive(message as Message));
+  child.on("message", joinPieces(calls.receive));
 
   const ended = new Promise<SandboxEnded>((resolve) => {
     child.on("error", ({ message }) => resolve(new SandboxEnded("outside", message)));

@@ -1,5 +1,7 @@
 // Lends out sandboxes. One that has worked before is quicker, as its code is compiled, so idle ones are used again.
+import { setPriority } from "node:os";
 import type { Store } from "../src/store/store.ts";
+import { backgroundPriority } from "./priority.ts";
 import { startSandbox, type Sandbox, type SandboxOptions } from "./sandbox.ts";
 
 /** After this, an idle sandbox ends, unless it is the last to have worked. */
@@ -37,6 +39,15 @@ export class Sandboxes {
   async useAlone<Result>(work: (sandbox: Sandbox) => Promise<Result>): Promise<Result> {
     const sandbox = this.#startOne();
     return work(sandbox).finally(sandbox.close);
+  }
+
+  /** Warms a new sandbox up, unless one is idle. Under load, a cold one takes many seconds to begin its work. */
+  async keepOneReady(): Promise<void> {
+    if ([...this.#idle.keys()].some(({ pid }) => pid)) return;
+    const sandbox = this.#startOne();
+    this.#rest(sandbox);
+    if (sandbox.pid) setPriority(sandbox.pid, backgroundPriority());
+    await sandbox.call("warmUp", undefined);
   }
 
   running(): Sandbox[] {

@@ -1,11 +1,12 @@
 // What each thread of a pool runs.
-import { getPriority, setPriority } from "node:os";
+import { setPriority } from "node:os";
 import { threadId } from "node:worker_threads";
 import { move, transferableSymbol, valueSymbol, workerData } from "piscina";
 import { liveTensors, loadBackend, type Backend } from "../src/engines/tensorflow/backend.ts";
 import type { Task } from "../src/work/task-runner.ts";
 import { controlOver, type Channel } from "./channel.ts";
 import { failureOf, type Failure } from "./failure.ts";
+import { hasThreadPriorities } from "./priority.ts";
 import { threadTasks, type ThreadTasks } from "./thread-tasks.ts";
 import { buffersIn } from "./transfer.ts";
 
@@ -22,10 +23,8 @@ export type ThreadReply = Outcome & { threadId: number; tensors: number };
 
 const replyOf = (outcome: Outcome): ThreadReply => ({ ...outcome, threadId, tensors: liveTensors() });
 
-// Only Linux keeps a priority for each thread. Elsewhere this would lower the whole process.
-if ((workerData as { background?: boolean }).background && process.platform === "linux") {
-  setPriority(Math.min(getPriority() + 10, 19));
-}
+const { priority } = workerData as { priority?: number };
+if (priority !== undefined && hasThreadPriorities) setPriority(priority);
 
 /** Their outputs are large, and are not used again on this thread. */
 const MOVED = new Set<keyof ThreadTasks>(["readUpload", "simulateDataset", "drawsFrame", "drawsNetcdf", "fitArchive"]);

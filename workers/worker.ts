@@ -6,7 +6,7 @@ import { InputError } from "../src/notices.ts";
 import { consume, type Slot } from "../src/queue/consume.ts";
 import { openRedisStorage, type Storage } from "../src/queue/storage.ts";
 import { defaultWorkers, type Settings } from "../src/settings.ts";
-import { prefixOf } from "../src/store/ids.ts";
+import { DEFAULT_NAME, ownerNamed, ownerOf, prefixOf } from "../src/store/ids.ts";
 import { jobKinds } from "../src/store/job.ts";
 import { OutageError, type Blobs } from "../src/store/store.ts";
 import { createMetrics, serveMonitor } from "./monitor.ts";
@@ -14,6 +14,9 @@ import { startInSteps, type Running } from "./process.ts";
 import { runJob, type RunContext } from "./run-job.ts";
 import { SandboxEnded, type Sandbox } from "./sandbox.ts";
 import { Sandboxes } from "./sandboxes.ts";
+
+/** Quick jobs are not slowed by the start of a sandbox beside them. */
+const STANDBY_AFTER_MS = 3000;
 
 /** Gives the histogram of jobs' times. */
 function addWorkerMetrics(metrics: Registry, sandboxes: Sandboxes): Histogram {
@@ -72,6 +75,10 @@ export function startWorker(storage: Storage, settings: Settings, log: Logger, m
         computing.add(result);
         return result.finally(() => computing.delete(result));
       };
+      // Only where there are keys can another one come for the spare slot.
+      const isShared = settings.keys.length > 1 || ownerOf(id) !== ownerNamed(DEFAULT_NAME);
+      const prepare = (): void => void sandboxes.keepOneReady().catch(() => undefined);
+      const standby = isShared ? setTimeout(prepare, STANDBY_AFTER_MS) : undefined;
       try {
         const kind = prefixOf(id);
         if (!(jobKinds as readonly string[]).includes(kind))
@@ -83,6 +90,8 @@ export function startWorker(storage: Storage, settings: Settings, log: Logger, m
         if (shutdown.aborted) jobLog.info("Job put back in the queue");
         else jobLog.error({ err: error }, "Job put back in the queue");
         throw error;
+      } finally {
+        clearTimeout(standby);
       }
     }
     // It would run out of memory again beside the same jobs.

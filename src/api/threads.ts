@@ -1,5 +1,6 @@
 // Where the work of requests runs. No owner can take all the threads of any kind, or get ahead by asking more often.
 import { createPool, type Pool, type PoolRunner, type PoolRunOptions } from "../../workers/pool.ts";
+import { backgroundPriority } from "../../workers/priority.ts";
 import { SandboxEnded, type Sandbox } from "../../workers/sandbox.ts";
 import { Sandboxes } from "../../workers/sandboxes.ts";
 import type { ThreadTasks } from "../../workers/thread-tasks.ts";
@@ -7,6 +8,7 @@ import { Turns } from "../../workers/turns.ts";
 import type { Settings } from "../settings.ts";
 import type { Store } from "../store/store.ts";
 import { Problem } from "./problems.ts";
+import { RecentUse } from "./recent-use.ts";
 
 /** One owner's. Each task is given up after the time that a request may take. */
 export interface Runners {
@@ -44,18 +46,30 @@ function timedOut(seconds: number): Problem {
 }
 
 export function createThreads({ backend, requestSeconds, keys, corsOrigins }: Settings, store: Store): Threads {
-  const terminates = true;
+  const [terminates, priority] = [true, backgroundPriority()];
   const quick = createPool({ threads: QUICK_THREADS, terminates });
   const quickTurns = new Turns(QUICK_THREADS, 1);
-  const slow = createPool({ threads: 2, mostPerOwner: 1, terminates, background: true, idleTimeout: SLOW_IDLE_MS });
-  const bulk = createPool({ threads: 1, terminates, background: true, idleTimeout: BULK_IDLE_MS });
+  const slow = createPool({ threads: 2, mostPerOwner: 1, terminates, priority, idleTimeout: SLOW_IDLE_MS });
+  const bulk = createPool({ threads: 1, terminates, priority, idleTimeout: BULK_IDLE_MS });
   const live = createPool({ threads: 1, terminates });
   const sandboxes = new Sandboxes({ threads: 2, mostPerOwner: 1, backend }, store);
   const retryTurns = new Turns(1);
 
+  const use = new RecentUse();
+
   const runQuick: Run = async (name, input, options) => {
-    const endTurn = await quickTurns.take(options.owner, AbortSignal.timeout(PATIENCE_MS)).catch(() => undefined);
-    return endTurn ? quick.run(name, input, options).finally(endTurn) : slow.run(name, input, options);
+    const { owner } = options;
+    const givesWay = keys.length > 1 && use.isHeavy(owner);
+    const endTurn = givesWay
+      ? undefined
+      : await quickTurns.take(owner, AbortSignal.timeout(PATIENCE_MS)).catch(() => undefined);
+    const began = performance.now();
+    try {
+      return await (endTurn ? quick : slow).run(name, input, options);
+    } finally {
+      endTurn?.();
+      use.add(owner, performance.now() - began);
+    }
   };
 
   const runModel: Run = async (name, input, { owner, signal }) => {

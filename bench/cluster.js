@@ -18,7 +18,7 @@ async function freePort() {
   return String(port);
 }
 
-/** Calls `use({client, addWorker})`, and then stops them all. */
+/** Calls `use({client, addWorker, redisUrl})`, and then stops them all. */
 export async function withCluster(use, apiSettings) {
   requireRedis();
   const children = [];
@@ -50,7 +50,7 @@ export async function withCluster(use, apiSettings) {
       process.env,
       "Ready to accept",
     );
-    return await withService(({ client }) => use({ client, addWorker }), {
+    return await withService(({ client }) => use({ client, addWorker, redisUrl: REDIS_URL }), {
       REDIS_URL,
       BETARHO_WORKERS: "0",
       ...apiSettings,

@@ -29,6 +29,8 @@ function megabytesOf(pid, field) {
 /** The sum of each process's peak, in megabytes of 10^6 bytes. Pages that they share count for each. */
 export const peakMegabytes = (pid) => megabytesOf(pid, "VmHWM");
 
+export const residentMegabytes = (pid) => megabytesOf(pid, "VmRSS");
+
 /** User and system time, with that of children that have ended, such as the C compiler. Linux counts hundredths of a second. */
 export function cpuSeconds(pid) {
   return sumOver(

@@ -1,19 +1,12 @@
 // Many small fits through the API and one worker, with records in Redis and blobs on S3. BLOB_FITS sets how many.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
+import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { Redis } from "ioredis";
-import { environment, withService } from "../../examples/service.js";
 import { figure, printTable } from "../../examples/table.js";
-import { requireRedis } from "../../scripts/setup/test-programs.js";
-import { choosePorts, startSeaweed } from "../../tests/support/seaweed-server.js";
+import { startSeaweed } from "../../tests/support/seaweed-server.js";
+import { withCluster } from "../cluster.js";
 import { quantile } from "../latency.js";
-import { childrenOf } from "../usage.js";
+import { residentMegabytes } from "../usage.js";
 
 const FITS = Number(process.env.BLOB_FITS ?? 10_000);
 const IN_FLIGHT = 4;
@@ -21,27 +14,6 @@ const PARTS = 5;
 /** Longer than housekeeping needs for a deletion that it has to finish. */
 const TIDY_SECONDS = 60;
 const request = { model: "beta", method: { chains: 2, warmup: 50, draws: 50 } };
-
-/** Resident memory, with that of every descendant. Pages that they share count for each. */
-function megabytesOf(pid) {
-  try {
-    const own = /^VmRSS:\s*(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] * 1.024e-3;
-    return childrenOf(pid).reduce((sum, child) => sum + megabytesOf(child), own);
-  } catch {
-    return NaN; // It ended meanwhile.
-  }
-}
-
-async function launch(stops, program, flags, env, ready) {
-  const child = spawn(program, flags, { env, stdio: ["ignore", "pipe", "inherit"] });
-  const closed = once(child, "close");
-  stops.push(() => child.kill() && closed);
-  const isReady = new Promise((resolve) =>
-    createInterface(child.stdout).on("line", (line) => line.includes(ready) && resolve(true)),
-  );
-  if ((await Promise.race([isReady, closed])) !== true) throw new Error(`${program} ended before it was ready.`);
-  return child.pid;
-}
 
 /** Calls `work` with each number below FITS, a few at a time. */
 async function forEachFit(work) {
@@ -61,7 +33,7 @@ async function measure({ client, redis, seaweed, worker }) {
     const { id } = await client.startFit({ dataset, seed, ...request });
     await client.results(id);
     paths.push(`fits/${id}`);
-    memory.push(megabytesOf(worker));
+    memory.push(residentMegabytes(worker));
   });
   const seconds = (performance.now() - start) / 1000;
   const [full, stored] = [await redisMegabytes(), (await seaweed.objects()).length];
@@ -79,7 +51,7 @@ async function measure({ client, redis, seaweed, worker }) {
     const [first, end] = [part, part + 1].map((edge) => Math.round((edge * FITS) / PARTS));
     return {
       fits: `${first + 1} to ${end}`,
-      megabytes: quantile(memory.slice(first, end).filter(Number.isFinite), 0.5),
+      megabytes: quantile(memory.slice(first, end), 0.5),
     };
   });
   printTable([
@@ -104,31 +76,11 @@ async function measure({ client, redis, seaweed, worker }) {
 
 export async function run() {
   if (!Number.isInteger(FITS) || FITS < PARTS) throw new Error(`BLOB_FITS must be a whole number, ${PARTS} or more.`);
-  requireRedis();
-  const folder = mkdtempSync(join(tmpdir(), "betarho-redis-"));
-  const stops = [() => rm(folder, { recursive: true })];
-  try {
-    const seaweed = await startSeaweed();
-    stops.push(seaweed.stop);
-    const [port] = await choosePorts(1);
-    const flags = ["--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", "", "--appendonly", "yes"];
-    await launch(stops, "redis-server", flags, process.env, "Ready to accept");
-    const settings = { ...seaweed.environment, REDIS_URL: `redis://127.0.0.1:${port}` };
-    const redis = new Redis(settings.REDIS_URL);
-    stops.push(async () => redis.disconnect());
-    const main = join(import.meta.dirname, "../../dist/workers/main.js");
-    const worker = await launch(
-      stops,
-      process.execPath,
-      [main],
-      environment({ ...settings, BETARHO_THREADS: "1" }),
-      "Worker ready",
-    );
-    return await withService(({ client }) => measure({ client, redis, seaweed, worker }), {
-      ...settings,
-      BETARHO_WORKERS: "0",
-    });
-  } finally {
-    for (const stop of stops.reverse()) await stop();
+  const seaweed = await startSeaweed();
+  async function use({ client, addWorker, redisUrl }) {
+    const { pid: worker } = await addWorker({ ...seaweed.environment, BETARHO_THREADS: "1" });
+    const redis = new Redis(redisUrl);
+    return measure({ client, redis, seaweed, worker }).finally(() => redis.disconnect());
   }
+  return withCluster(use, seaweed.environment).finally(seaweed.stop);
 }

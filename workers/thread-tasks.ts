@@ -1,6 +1,5 @@
 // Everything a pool can run.
 import { loadBackend, type Backend } from "../src/engines/tensorflow/backend.ts";
-import { nextAdvice } from "../src/families/bandit/advice.ts";
 import { fittingTasks } from "../src/fitting/tasks.ts";
 import { assembleStudy } from "../src/papers/bao/assemble.ts";
 import { followerTasks } from "../src/papers/bao/beta-exo.ts";
@@ -33,7 +32,6 @@ export const threadTasks = {
   ...reportTasks,
   previewUpload,
   trialValues,
-  nextAdvice,
   planStudy,
   assembleStudy,
   wake,

@@ -4,6 +4,7 @@ import {
   adviceCheckSchema,
   adviceRequestSchema,
   adviceSchema,
+  nextAdvice,
 } from "../families/bandit/advice.ts";
 import { isWritten } from "../families/request.ts";
 import { anySimulationSchema } from "../families/simulate-study.ts";
@@ -53,7 +54,8 @@ export function addSimulationRoutes(api: Api): void {
       body: adviceRequestSchema,
       response: { 200: adviceSchema },
     }),
-    ({ body, context }) => context.runLive("nextAdvice", body),
+    // It takes microseconds, and about 7 ms at the limits. A thread would only add its waits.
+    ({ body }) => nextAdvice(body),
   );
 
   api.post(

@@ -1,5 +1,5 @@
 // Where the work of requests runs. No owner can take all the threads of any kind, or get ahead by asking more often.
-import { createPool, type Pool, type PoolRunner, type PoolRunOptions } from "../../workers/pool.ts";
+import { createPool, type PoolRunner, type PoolRunOptions } from "../../workers/pool.ts";
 import { backgroundPriority } from "../../workers/priority.ts";
 import { SandboxEnded, type Sandbox } from "../../workers/sandbox.ts";
 import { Sandboxes } from "../../workers/sandboxes.ts";
@@ -16,8 +16,6 @@ export interface Runners {
   runnerFor: (bytes: number) => PoolRunner;
   /** Runs brief work that needs TensorFlow or native code, in a sandbox that starts when it is first needed. */
   runModel: PoolRunner;
-  /** Runs what a participant is waiting for, on a thread that does nothing else. */
-  runLive: PoolRunner;
 }
 
 export interface Threads {
@@ -45,13 +43,12 @@ function timedOut(seconds: number): Problem {
   return new Problem(503, "request_timeout", `This was not worked out within the limit of ${seconds} s. ${remedy}`);
 }
 
-export function createThreads({ backend, requestSeconds, keys, corsOrigins }: Settings, store: Store): Threads {
+export function createThreads({ backend, requestSeconds, keys }: Settings, store: Store): Threads {
   const [terminates, priority] = [true, backgroundPriority()];
   const quick = createPool({ threads: QUICK_THREADS, terminates });
   const quickTurns = new Turns(QUICK_THREADS, 1);
   const slow = createPool({ threads: 2, mostPerOwner: 1, terminates, priority, idleTimeout: SLOW_IDLE_MS });
   const bulk = createPool({ threads: 1, terminates, priority, idleTimeout: BULK_IDLE_MS });
-  const live = createPool({ threads: 1, terminates });
   const sandboxes = new Sandboxes({ threads: 2, mostPerOwner: 1, backend }, store);
   const retryTurns = new Turns(1);
 
@@ -101,16 +98,14 @@ export function createThreads({ backend, requestSeconds, keys, corsOrigins }: Se
     runnersOf: (owner) => ({
       runnerFor: (bytes) => runnerOf(owner, bytes > MOST_QUICK_BYTES ? bulk.run : runQuick),
       runModel: runnerOf(owner, runModel),
-      runLive: runnerOf(owner, live.run),
     }),
     async wake() {
       const owners = new Set(keys.map(({ name }) => name)).size;
-      const wanted = Array<Pool>(Math.max(1, Math.min(owners, QUICK_THREADS))).fill(quick);
-      if (owners > 0 || corsOrigins.length > 0) wanted.push(live);
-      await Promise.all(wanted.map((pool) => pool.run("wake", undefined)));
+      const length = Math.max(1, Math.min(owners, QUICK_THREADS));
+      await Promise.all(Array.from({ length }, () => quick.run("wake", undefined)));
     },
     async close() {
-      await Promise.all([quick, slow, bulk, live, sandboxes].map((each) => each.close()));
+      await Promise.all([quick, slow, bulk, sandboxes].map((each) => each.close()));
     },
   };
 }

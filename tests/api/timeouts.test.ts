@@ -53,6 +53,6 @@ test("work past its time is given up, and one owner's work leaves threads for ot
         () => "closed",
       ),
   );
-  const others = Promise.all([calm.runnerFor(0)("wake", undefined), busy.runLive("wake", undefined)]);
+  const others = calm.runnerFor(0)("wake", undefined);
   expect(await Promise.race([...reads, others.then(() => "others")])).toBe("others");
 });

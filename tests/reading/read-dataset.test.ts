@@ -188,8 +188,9 @@ describe("a refusal names its place and cause", () => {
   });
 
   test("in a value nested without end", async () => {
-    const text = `[{"note": ${"[".repeat(1e5)}${"]".repeat(1e5)}}]`;
-    expect((await refusal(read(text, "log.json"))).message).toContain("nested too deeply");
+    const nested = (depth) => read(`[{"note": ${"[".repeat(depth)}${"]".repeat(depth)}}]`, "log.json");
+    expect((await refusal(nested(99_000))).message).toContain("nested too deeply");
+    expect((await refusal(nested(100_000))).message).toContain("100,000 levels of nesting");
   });
 
   test("in the second of two files", async () => {

@@ -14,7 +14,6 @@ import { lockFolder, unusableFolder } from "../store/folder-lock.ts";
 import { idFromText } from "../store/ids.ts";
 import { folderInventory, openLocalStore } from "../store/local-store.ts";
 import { migrate, type Migration, type Side } from "../store/migration.ts";
-import { redisInventory } from "../store/redis-store.ts";
 import { isStoreFull, OutageError } from "../store/store.ts";
 import { count, printable } from "./terminal.ts";
 
@@ -34,7 +33,7 @@ const PROGRESS_MS = 10_000;
 const REDIS_REPLY_MS = 30_000;
 
 /** Anything like a URL, so that a mistyped one is not taken for a folder and printed. */
-const isUrl = (place: string): boolean => /^[a-z][a-z\d+]+:|:.*@/i.test(place);
+const isUrl = (place: string): boolean => /^[a-z][a-z\d+]+:|:.*@|^[\w.-]+:\d{4,5}\b/i.test(place);
 
 function refuse(message: string): never {
   throw new InputError("invalid_migration", message);
@@ -56,9 +55,9 @@ async function openRecords(place: string, log: Logger, onClose: OnClose): Promis
     onClose(await lockFolder(place));
     return { records: await openLocalStore(place).catch(unusableFolder), inventory: folderInventory(place) };
   }
-  const { redis, store, close } = await openRedis(place, log, REDIS_REPLY_MS);
+  const { store, inventory, close } = await openRedis(place, log, REDIS_REPLY_MS);
   onClose(close);
-  return { records: store, inventory: redisInventory(redis) };
+  return { records: store, inventory };
 }
 
 async function openBlobs(url: string | undefined, onClose: OnClose): Promise<Side["bucket"]> {
@@ -86,17 +85,25 @@ function reportProgress(): (done: number, all: number) => void {
   };
 }
 
-function report({ written, bytes, skipped, left }: Migration, settings: string, isInPlace: boolean): void {
+function listed(lines: string[]): string[] {
+  const more = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
+  return [...lines.slice(0, MOST_LISTED), ...more].map((line) => `  ${line}`);
+}
+
+function report({ written, bytes, skipped, left, extra }: Migration, settings: string, isInPlace: boolean): void {
   const total = Object.values(written).reduce((sum, each) => sum + each, 0);
   const kinds = Object.entries(written).map(([prefix, number]) => `${prefix} ${number}`);
   const lines = [
     `Wrote and read back ${count(total, "item")}, ${(bytes / 1e6).toFixed(1)} MB${total > 0 ? ` (${kinds.join(", ")})` : ""}.`,
     `Found ${count(skipped, "item")} there already.`,
   ];
-  const reasons = Object.entries(left).map(([id, reason]) => `  ${id}: ${reason}`);
+  if (extra.length > 0) {
+    const which = "that the source does not. Any that were deleted since an earlier copy must be deleted again";
+    lines.push(`The destination also holds ${count(extra.length, "item")} ${which}:`, ...listed(extra));
+  }
+  const reasons = Object.entries(left).map(([id, reason]) => `${id}: ${reason}`);
   if (reasons.length > 0) {
-    lines.push(`Left ${count(reasons.length, "item")}:`, ...reasons.slice(0, MOST_LISTED));
-    if (reasons.length > MOST_LISTED) lines.push(`  and ${reasons.length - MOST_LISTED} more`);
+    lines.push(`Left ${count(reasons.length, "item")}:`, ...listed(reasons));
     process.exitCode = 1;
   } else {
     lines.push(`${isInPlace ? "" : "The source still holds everything. "}Start every process with ${settings}.`);
@@ -106,6 +113,9 @@ function report({ written, bytes, skipped, left }: Migration, settings: string, 
 
 async function run(flags: Flags, onClose: OnClose): Promise<void> {
   if (!flags.to && !flags.toBlobs) refuse("Say where the data should go, with --to, --to-blobs or both.");
+  // As from a variable that was never set. Without --to, the source itself would be changed.
+  if (flags.from === "") refuse("--from is empty. Give a folder or a Redis URL.");
+  if (flags.to === "") refuse("--to is empty, or BETARHO_MIGRATE_TO is. Give a folder or a Redis URL.");
   const { redisUrl, dataFolder, blobUrl } = readSettings(process.env);
   const from = placeOf("--from", flags.from ?? redisUrl ?? dataFolder);
   const to = flags.to ? placeOf("--to", flags.to) : from;
@@ -121,7 +131,8 @@ async function run(flags: Flags, onClose: OnClose): Promise<void> {
   const source = await openRecords(from, log, onClose);
   const other = to === from ? source : await openRecords(to, log, onClose);
   const isInPlace = other === source || (await areOne(source, other));
-  if (isInPlace && !fromBlobs && !toBlobs) refuse("The source and the destination are the same.");
+  if (isInPlace && !fromBlobs && !toBlobs)
+    refuse("The source and the destination are the same. If its blobs are on S3, say where with --from-blobs.");
   if (isInPlace && !flags.toBlobs)
     refuse("The source is also the destination. To take its blobs off S3, give --to-blobs none.");
   if (isInPlace && fromBlobs && toBlobs && fromBlobs !== toBlobs) {
@@ -131,10 +142,12 @@ async function run(flags: Flags, onClose: OnClose): Promise<void> {
     );
   }
 
+  const bucket = await openBlobs(toBlobs, onClose);
+  // In place, an earlier run may have moved some blobs already.
+  const isOneBucket = fromBlobs === toBlobs || (isInPlace && !fromBlobs);
   const outcome = await migrate(
-    // In place, an earlier run may have moved some blobs already.
-    { ...source, bucket: await openBlobs(fromBlobs ?? (isInPlace ? toBlobs : undefined), onClose) },
-    { ...(isInPlace ? source : other), bucket: await openBlobs(toBlobs, onClose) },
+    { ...source, bucket: isOneBucket ? bucket : await openBlobs(fromBlobs, onClose) },
+    { ...(isInPlace ? source : other), bucket },
     { replace: flags.replace ?? false, log, onProgress: reportProgress() },
   );
   const records = isUrl(to) ? "the destination as REDIS_URL" : `BETARHO_DATA_DIR=${to}, no REDIS_URL`;

@@ -1,8 +1,8 @@
 // The connection to Redis.
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { createRedisStore } from "../store/redis-store.ts";
-import { OutageError, type Store } from "../store/store.ts";
+import { createRedisStore, redisInventory } from "../store/redis-store.ts";
+import { OutageError, type Inventory, type Store } from "../store/store.ts";
 import { connect } from "./redis-client.ts";
 import { FORBIDDEN, isDisconnection, isOutage, isRefusal, reasonOf, UNREACHABLE } from "./redis-errors.ts";
 import { replicationOf, watchReplicas, type Replicas } from "./redis-replicas.ts";
@@ -13,6 +13,7 @@ export interface RedisConnection {
   /** In an outage its commands fail at once. */
   redis: Redis;
   store: Store;
+  inventory: Inventory;
   /** Gives an OutageError in place of an error that an outage caused, and any other as it is. */
   explain: (error: unknown) => unknown;
   isAvailable: () => boolean;
@@ -71,16 +72,22 @@ function confirming(store: Store, { confirm }: Replicas): Store {
   };
 }
 
-function explaining(store: Store, explain: Explain): Store {
+function explaining(store: Store, inventory: Inventory, explain: Explain): { store: Store; inventory: Inventory } {
   const fail = (error: unknown): never => {
     throw explain(error);
   };
   return {
-    read: (...given) => store.read(...given).catch(fail),
-    readBlob: (...given) => store.readBlob(...given).catch(fail),
-    swap: (...given) => store.swap(...given).catch(fail),
-    remove: (...given) => store.remove(...given).catch(fail),
-    list: (...given) => store.list(...given).catch(fail),
+    store: {
+      read: (...given) => store.read(...given).catch(fail),
+      readBlob: (...given) => store.readBlob(...given).catch(fail),
+      swap: (...given) => store.swap(...given).catch(fail),
+      remove: (...given) => store.remove(...given).catch(fail),
+      list: (...given) => store.list(...given).catch(fail),
+    },
+    inventory: {
+      prefixes: () => inventory.prefixes().catch(fail),
+      blobNames: (id) => inventory.blobNames(id).catch(fail),
+    },
   };
 }
 
@@ -96,7 +103,7 @@ export async function openRedis(url: string, log: Logger, replyTimeout?: number)
   const store = createRedisStore(redis);
   return {
     redis,
-    store: explaining(replicas ? confirming(store, replicas) : store, explain),
+    ...explaining(replicas ? confirming(store, replicas) : store, redisInventory(redis), explain),
     explain,
     isAvailable: () => redis.status === "ready",
     close() {

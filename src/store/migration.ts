@@ -5,12 +5,13 @@ import { InputError } from "../notices.ts";
 import { allFinished } from "./all-finished.ts";
 import { BlobError, createBlobStore } from "./blob-store.ts";
 import type { Bucket } from "./bucket.ts";
+import { CLAIM_PREFIX } from "./claims.ts";
 import { unwrap } from "./envelope.ts";
 import { prefixOf } from "./ids.ts";
 import { INTENT_PREFIX, Intents } from "./intents.ts";
 import type { Blobs, Inventory, Store } from "./store.ts";
 
-/** Both sides of a migration in place have the same `records`. */
+/** Both sides of a migration in place have the same `records`, and those on one S3 prefix the same `bucket`. */
 export interface Side {
   records: Store;
   inventory: Inventory;
@@ -25,6 +26,8 @@ export interface Migration {
   skipped: number;
   /** Why each of the others was left, by ID. */
   left: Record<string, string>;
+  /** The IDs that only the destination holds. */
+  extra: string[];
 }
 
 interface Item {
@@ -69,6 +72,17 @@ function misread(what: string): InputError {
   return new InputError("migration_unverified", message);
 }
 
+/**
+ * On one prefix, the destination may be a backup that names the source's own objects, which replacing an item would
+ * delete. Nor could the source's objects be told from the copies later, to remove them.
+ */
+async function refuseSharing({ records }: Side, ids: string[]): Promise<void> {
+  const message = "The source has objects under that S3 prefix. Give --to-blobs a prefix of its own.";
+  for (const id of ids)
+    if (Object.keys(unwrap((await records.read(id)) ?? "").objects).length > 0)
+      throw new InputError("invalid_migration", message);
+}
+
 /** In place, a write gives up the only other copy, so the check must come before it. */
 function readingBack(bucket: Bucket): Bucket {
   async function put(key: string, bytes: Uint8Array): ReturnType<Bucket["put"]> {
@@ -101,7 +115,7 @@ export async function migrate(
   const isInPlace = from.records === to.records;
   const source = createBlobStore(from.records, from.bucket, log);
   const destination = createBlobStore(to.records, isInPlace && to.bucket ? readingBack(to.bucket) : to.bucket, log);
-  const outcome: Migration = { written: {}, bytes: 0, skipped: 0, left: {} };
+  const outcome: Migration = { written: {}, bytes: 0, skipped: 0, left: {}, extra: [] };
 
   async function load(side: Side, id: string): Promise<Item | undefined> {
     const store = side === from ? source : destination;
@@ -147,6 +161,7 @@ export async function migrate(
 
   const ids = await idsOf(from);
   if (ids.length === 0) throw new InputError("nothing_to_migrate", "The source holds nothing. Check --from.");
+  if (!isInPlace && to.bucket && to.bucket === from.bucket) await refuseSharing(from, ids);
   for (let first = 0; first < ids.length; first += ITEMS_AT_ONCE) {
     onProgress(first, ids.length);
     await allFinished(
@@ -159,8 +174,10 @@ export async function migrate(
   // What an earlier run left when it was killed. After a move from S3, no service would see to it.
   await new Intents(to.records, to.bucket ?? (isInPlace ? from.bucket : undefined)).settleAll();
   // Nothing keeps a service out of a Redis, but its work shows.
-  for (const id of await idsOf(from))
-    if ((await source.read(id)) !== (await destination.read(id))) outcome.left[id] ??= CHANGED;
+  const latest = new Set(await idsOf(from));
+  for (const id of latest) if ((await source.read(id)) !== (await destination.read(id))) outcome.left[id] ??= CHANGED;
+  // Claims expire by themselves.
+  outcome.extra = (await idsOf(to)).filter((id) => !latest.has(id) && prefixOf(id) !== CLAIM_PREFIX);
   return outcome;
 }
 

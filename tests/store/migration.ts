@@ -1,8 +1,9 @@
 // Part of store.test.ts. tests/compatibility/stored.test.ts migrates what each release stored.
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { createBlobStore } from "../../src/store/blob-store.ts";
 import { openBucket } from "../../src/store/bucket.ts";
 import { lockFolder } from "../../src/store/folder-lock.ts";
 import { newId, ownerNamed } from "../../src/store/ids.ts";
@@ -34,10 +35,10 @@ async function filledFolder(bytes = 10) {
 }
 
 export function testMigration(s3: ReturnType<typeof seaweedForThisFile>) {
-  async function betarho(flags, settings = {}) {
+  async function betarho(flags, settings = {}, cwd?) {
     const env = { ...(await s3()).environment, BETARHO_BLOB_URL: "", ...settings };
     return new Promise<{ status: unknown; said: string }>((resolve) => {
-      execFile(process.execPath, [main, "migrate", ...flags.split(" ")], { env }, (error, stdout, stderr) =>
+      execFile(process.execPath, [main, "migrate", ...flags.split(" ")], { env, cwd }, (error, stdout, stderr) =>
         resolve({ status: error?.code ?? 0, said: stdout + stderr }),
       );
     });
@@ -108,6 +109,52 @@ export function testMigration(s3: ReturnType<typeof seaweedForThisFile>) {
     expect(await contentsOf(to.folder)).toEqual({ ...from.contents, [id]: theirs });
     expect(await betarho(`${flags} --replace`)).toEqual(saying(0, /back 1 item.*\nFound 2 items there already/));
     expect(await contentsOf(to.folder)).toEqual(from.contents);
+  });
+
+  test("lists what only the destination holds, such as an item deleted since an earlier copy", async () => {
+    const [{ folder, records, ids }, to] = [await filledFolder(), await folderSide()];
+    await to.records.swap(newId("claim"), { expected: undefined, record: "{}" });
+    const flags = `--from ${folder} --to ${to.folder}`;
+    expect((await betarho(flags)).said).not.toContain("also holds");
+    await records.remove(ids[0]);
+    expect(await betarho(flags)).toEqual(saying(0, `also holds 1 item .*\n  ${ids[0]}\n`));
+    expect(await contentsOf(to.folder)).toHaveProperty(ids[0]);
+  });
+
+  test("keeps a copy off the source's prefix, where replacing an item would delete the source's objects", async () => {
+    const [{ folder, ids, contents }, { url }] = [await filledFolder(), await freshBucket()];
+    const [moved, backup, settings] = [temporaryFolder(), temporaryFolder(), { BETARHO_BLOB_URL: url }];
+    // This source has nothing there yet.
+    expect((await betarho(`--from ${folder} --to ${moved} --to-blobs ${url}`, settings)).status).toBe(0);
+    cpSync(moved, backup, { recursive: true });
+    const older = createBlobStore(await openLocalStore(backup), undefined, silent);
+    await older.swap(ids[0], { expected: contents[ids[0]].record, record: "{}" });
+
+    const outcome = await betarho(`--from ${moved} --to ${backup} --to-blobs ${url}/ --replace`, settings);
+    expect(await contentsOf(moved, url)).toEqual(contents);
+    expect(outcome).toEqual(saying(1, /prefix of its own/));
+  });
+
+  test("explains a refusal by Redis while it lists the items", async () => {
+    const [{ folder }, redis] = [await filledFolder(), await forThisTest(startRedis())];
+    await redis.call("acl", "setuser", "default", "-hkeys");
+    expect(await betarho(`--from ${folder} --to ${redis.url}`)).toEqual(saying(1, /hkeys[^]*Nothing is lost/));
+  });
+
+  test("takes no empty flag or bare address for a place, and asks where the blobs are", async () => {
+    const [{ folder, contents }, { url }] = [await filledFolder(), await freshBucket()];
+    const cwd = temporaryFolder();
+    const refusals = await Promise.all(
+      [
+        `--from ${folder} --to= --to-blobs ${url}`,
+        "--from= --to copy",
+        `--from ${folder} --to 127.0.0.1:6379`,
+        `--from ${folder} --to-blobs none`,
+      ].map((flags) => betarho(flags, {}, cwd)),
+    );
+    const reasons = [/--to is empty/, /--from is empty/, /--to: give a URL/, /--from-blobs/];
+    expect(refusals).toEqual(reasons.map((reason) => saying(1, reason)));
+    expect([readdirSync(cwd), await contentsOf(folder)]).toEqual([[], contents]);
   });
 
   test("keeps the only copy of a blob that the destination spoils", async () => {

@@ -1,7 +1,7 @@
 // Reading, replacing and removing files so that a crash leaves each whole, on Windows too.
 import { mkdir, open, readFile, rename, rm } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { createTurns } from "./turns.ts";
+import { createSequencer } from "./sequence.ts";
 
 /** Participants' data is for the service's own user. */
 export const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
@@ -12,7 +12,7 @@ const BUSY = ["EPERM", "EACCES", "EBUSY"];
 const RETRIES = { maxRetries: 44, retryDelay: 10 };
 
 const isWindows = (): boolean => process.platform === "win32";
-const inTurn = createTurns();
+const inSequence = createSequencer();
 
 /**
  * Windows cannot rename over a file that is open. Our own readers take turns with the rename. A virus scanner or a
@@ -22,7 +22,7 @@ export async function whenFree<Value>(path: string, use: () => Promise<Value>): 
   if (!isWindows()) return use();
   for (let retry = 1; ; retry++) {
     try {
-      return await inTurn(path, use);
+      return await inSequence(path, use);
     } catch (error) {
       if (retry > RETRIES.maxRetries || !BUSY.includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
       await delay(retry * RETRIES.retryDelay);

@@ -17,7 +17,7 @@ import {
 import { isId, prefixOf } from "./ids.ts";
 import { reserveAt } from "./reserve.ts";
 import { OutageError, type Inventory, type Store, type Swap } from "./store.ts";
-import { createTurns } from "./turns.ts";
+import { createSequencer } from "./sequence.ts";
 
 const RECORD = "record.json";
 const BLOB = ".blob";
@@ -79,7 +79,7 @@ export async function openLocalStore(root: string): Promise<Store> {
   const ids = await survey(root);
   const reserve = reserveAt(join(root, "reserve.bin"));
   await reserve.refill();
-  const inTurn = createTurns();
+  const inSequence = createSequencer();
 
   async function write(id: string, { expected, record, blobs = {} }: Swap): Promise<void> {
     const folder = folderOf(id);
@@ -127,10 +127,10 @@ export async function openLocalStore(root: string): Promise<Store> {
     read,
     readBlob: (id, name) => readIfThere(blobPath(id, name)),
     swap(id, change) {
-      const run = (): Promise<boolean> => inTurn(id, () => swap(id, change));
-      return (change.requires ? inTurn(change.requires.id, run) : run()).catch(explainUnwritable);
+      const run = (): Promise<boolean> => inSequence(id, () => swap(id, change));
+      return (change.requires ? inSequence(change.requires.id, run) : run()).catch(explainUnwritable);
     },
-    remove: (id, expected) => inTurn(id, () => remove(id, expected)).catch(explainUnwritable),
+    remove: (id, expected) => inSequence(id, () => remove(id, expected)).catch(explainUnwritable),
     async list(prefix, limit, cursor) {
       const older = [...ids].filter((id) => prefixOf(id) === prefix && (cursor === undefined || id < cursor));
       return older.sort().reverse().slice(0, limit);

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { appendFile, stat, truncate } from "node:fs/promises";
 import { unlessMissing } from "./files.ts";
 import { isStoreFull } from "./store.ts";
-import { createTurns } from "./turns.ts";
+import { createSequencer } from "./sequence.ts";
 
 const RESERVE_BYTES = 2 ** 20;
 /** Given up a step at a time, since another writer may take what is freed. */
@@ -17,7 +17,7 @@ export interface Reserve {
 }
 
 export function reserveAt(path: string): Reserve {
-  const inTurn = createTurns();
+  const inSequence = createSequencer();
   const size = async (): Promise<number> => (await unlessMissing(stat(path)))?.size ?? 0;
 
   async function fill(): Promise<void> {
@@ -26,7 +26,7 @@ export function reserveAt(path: string): Reserve {
     if (lacking > 0) await appendFile(path, randomBytes(lacking));
   }
   // Whatever stops this also stops the next write, which reports it.
-  const refill = (): Promise<void> => inTurn(path, fill).catch(() => undefined);
+  const refill = (): Promise<void> => inSequence(path, fill).catch(() => undefined);
 
   async function release(): Promise<boolean> {
     const left = await size();
@@ -40,7 +40,7 @@ export function reserveAt(path: string): Reserve {
     } catch (error) {
       if (!isStoreFull(error)) throw error;
     }
-    return inTurn(path, async () => {
+    return inSequence(path, async () => {
       for (;;) {
         const hadSome = await release();
         try {

@@ -1,7 +1,7 @@
-export type InTurn = <Value>(key: string, work: () => Promise<Value>) => Promise<Value>;
+export type Sequencer = <Value>(key: string, work: () => Promise<Value>) => Promise<Value>;
 
 /** Work under one key runs in order, one at a time. */
-export function createTurns(): InTurn {
+export function createSequencer(): Sequencer {
   const last = new Map<string, Promise<unknown>>();
   return (key, work) => {
     const result = (last.get(key) ?? Promise.resolve()).then(work, work).finally(() => {

@@ -136,3 +136,15 @@ test("a recovery that could not finish is refused, by the trials that its fit se
   await expect(check({})).rejects.toThrow("These 1,000 fits would take 2.1e+14 steps");
   await expect(check({ participant: "p0" })).resolves.toBeUndefined();
 });
+
+test("participants who never responded do not count towards the limit on estimates", async () => {
+  const check = async (responders) => {
+    const rows = designOf(600, 2, (trial, at) => ({ x: trial, y: at < responders ? trial : null }));
+    const dataset = await datasetOf(rows, { kind: "trials" });
+    const request = { ...requestSchema.parse({ model: { source: LINE } }), seed: 1 };
+    const models = [{ name: "line", request: planRequest({ dataset, request, earlier: {} }).request }];
+    return requireReplicable({ dataset, models, recovery: { replications: 500 } }, control);
+  };
+  await expect(check(450)).resolves.toBeUndefined();
+  await expect(check(501)).rejects.toThrow("500000 estimates");
+});

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import type { AnyDataset } from "../../data/dataset.ts";
 import type { Tables } from "../../data/tables.ts";
-import { selectRows, type Where } from "../../data/where.ts";
-import { fixedByUnit } from "../../design/design.ts";
+import { selectRows } from "../../data/where.ts";
+import { fixedByUnit, participantsOf } from "../../design/design.ts";
 import type { Replicator } from "../../families/family.ts";
 import { simulatorOf } from "../../families/index.ts";
 import { ownFixed, type ResolvedRequest } from "../../families/request.ts";
@@ -54,13 +54,6 @@ export interface Replication extends Pick<Refitting, "dataset" | "models" | "sou
   seed: number;
 }
 
-/** The trials that `where` selects, and the participants who have any. */
-function sizeOf({ columns, participantStart }: AnyDataset, where: Where): { participants: number; trials: number } {
-  const selected = selectRows(columns, participantStart.at(-1)!, where);
-  const counts = participantStart.slice(1).map((end, at) => sum(selected.subarray(participantStart[at], end)));
-  return { participants: counts.filter((count) => count > 0).length, trials: sum(counts) };
-}
-
 /**
  * Refuses models that cannot play the log's task, or that would read a column which another leaves as it was.
  * Given the `recovery`, it refuses one that is too large as well. The fits need not have run.
@@ -88,7 +81,9 @@ export async function requireReplicable(
   });
   if (!recovery) return;
   const fits = models.map(({ request }, at) => ({
-    ...sizeOf(dataset, request.where),
+    // The fit leaves out those who never responded.
+    participants: participantsOf(replicators[at].design),
+    trials: sum(selectRows(dataset.columns, dataset.inputRow.length, request.where)),
     count: models.length * recovery.replications,
     freeParameters: replicators[at].design.parameters,
     method: recovery.method ?? request.method,

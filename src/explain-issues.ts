@@ -85,6 +85,16 @@ function explain(issue: Issue, parent: readonly PropertyKey[]): string[] {
   return [`${field}: ${issue.message.replace(/\.$/, "")}.`];
 }
 
+/**
+ * For a branch of a union whose fields are all optional. Unknown fields would be its only fault, and zod would then
+ * report it alone, although another branch knows them.
+ */
+export function asOneBranch<Schema extends z.ZodType>(schema: Schema): Schema {
+  return schema.check((payload) => {
+    if (payload.issues.some(({ code }) => code === "unrecognized_keys")) payload.aborted = true;
+  });
+}
+
 export function explainIssues(error: z.ZodError): string {
   const sentences = [...new Set(error.issues.flatMap((issue) => explain(issue, [])))];
   // They are not counted, since a long list is checked only up to its first few faults.

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { asOneBranch } from "../explain-issues.ts";
 import { InputError, quoteSome } from "../notices.ts";
 import { longList, textRecord } from "../text-record.ts";
 import { foldName, numberIn } from "./cells.ts";
@@ -12,7 +13,7 @@ const valuesSchema = z.union([valueSchema, longList(valueSchema).min(1)]);
 const conditionSchema = z.union([
   valuesSchema,
   z.strictObject({ not: valuesSchema }),
-  z.strictObject({ min: z.number().optional(), max: z.number().optional() }),
+  asOneBranch(z.strictObject({ min: z.number().optional(), max: z.number().optional() })),
 ]);
 
 export type Where = Record<string, Condition>;

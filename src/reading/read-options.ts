@@ -2,6 +2,7 @@ import { z } from "zod";
 import { datasetKinds } from "../data/dataset.ts";
 import { limits } from "../data/limits.ts";
 import { whereSchema } from "../data/where.ts";
+import { asOneBranch } from "../explain-issues.ts";
 import { formatOptionsShape } from "../formats/options.ts";
 
 const name = z.string().min(1);
@@ -47,7 +48,7 @@ const columnsSchema = z.strictObject({
     .optional()
     .describe("The column of the arm chosen; or several: its coordinates, or one for each key or condition."),
   reward: z
-    .union([...names.options, perArmSchema, netSchema])
+    .union([...names.options, asOneBranch(netSchema), perArmSchema])
     .optional()
     .describe('The column of rewards; several to add up; {"add", "subtract"}; or {"perArm"}.'),
   advice: namesByArm

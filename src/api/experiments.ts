@@ -1,6 +1,7 @@
 // What a running experiment may do from a participant's browser, where anyone can read its key.
 import cors, { type FastifyCorsOptions } from "@fastify/cors";
 import type { FastifyRequest } from "fastify";
+import type { DatasetDescription } from "../data/describe.ts";
 import type { Api } from "./context.ts";
 import { Problem } from "./problems.ts";
 
@@ -18,6 +19,8 @@ export const EXPERIMENT_ROUTES = PATHS.map((path) => `POST ${path}`).join(" and 
 
 /** One session's log, with room for jsPsych's stimuli. */
 const MOST_LOG_BYTES = 10_000_000;
+/** As many as CSV of that size can hold. JSON need not spell out its empty or shared cells. */
+const MOST_LOG_CELLS = 10_000_000;
 /** Five times the longest history, written with indents. */
 const MOST_ADVICE_BYTES = 1_000_000;
 /** Chromium keeps a preflight for no longer. */
@@ -32,6 +35,12 @@ export function checkExperimentLog(bytes: number): void {
   if (bytes <= MOST_LOG_BYTES) return;
   const limit = `The log is over the limit of ${MOST_LOG_BYTES / 1e6} MB for an experiment's key.`;
   throw new Problem(413, "too_large", `${limit} Leave out the columns that no fit needs, such as \`stimulus\`.`);
+}
+
+export function checkExperimentCells({ trials, columns }: DatasetDescription): void {
+  if (trials * columns.length <= MOST_LOG_CELLS) return;
+  const limit = `The log is over the limit of ${MOST_LOG_CELLS / 1e6} million cells for an experiment's key.`;
+  throw new Problem(413, "too_large", `${limit} Leave out the rows and columns that no fit needs.`);
 }
 
 /** Any other origin or route gets no CORS headers, so a browser hides the answer from the page. */

@@ -122,6 +122,15 @@ test("outside a browser too, an experiment's key opens no other route", async ()
   expect([packed.status, packed.body.code]).toEqual([403, "experiment_key"]);
 });
 
+test("an experiment's key cannot store far more than it sends", async () => {
+  const service = await serve(keys);
+  const wide = Object.fromEntries(Array.from({ length: 1000 }, (_, at) => [`c${at}`, 1]));
+  const log = [wide, ...Array(10_000).fill({ c0: 2 })];
+  const post = (key) => service.withHeaders(bearer(key)).send("POST", "/v1/datasets?kind=table", log);
+  expect((await post(EXPERIMENT)).body).toMatchObject({ status: 413, detail: expect.stringContaining("cells") });
+  expect((await post(LAB)).status).toBe(201);
+});
+
 test("without keys, a listed origin's requests that need no preflight are refused on other routes", async () => {
   const origin = "https://experiments.test";
   const service = await serve({ BETARHO_CORS_ORIGINS: origin });

@@ -6,6 +6,7 @@ import { previewSchema } from "../../reading/preview.ts";
 import { datasetsIn, saveDataset } from "../../store/datasets.ts";
 import type { Api } from "../context.ts";
 import { datasetSchema, showDataset } from "../datasets.ts";
+import { checkExperimentCells } from "../experiments.ts";
 import { createOnce, idempotencyHeaders } from "../idempotency.ts";
 import { Problem } from "../problems.ts";
 import { documented } from "../shapes.ts";
@@ -70,6 +71,7 @@ export async function addUploadRoutes(api: Api): Promise<void> {
           const dataset = await reading.catch((error: unknown) => {
             throw hint && error instanceof InputError ? new InputError(error.code, `${error.message} ${hint}`) : error;
           });
+          if (request.hasExperimentKey) checkExperimentCells(dataset.description);
           return saveDataset(storage.store, dataset, {
             id,
             ...(keepsFiles && { readOptions: options }),

@@ -47,6 +47,7 @@ case("values go both ways", {
     sometimes = c(NA, 1.5),
     maybe = c(TRUE, NA, FALSE, TRUE),
     code = c("1", "2", NA, "03"),
+    note = c("'+1", "+1", "'-1x", "''-.5E3"),
     dose = factor(c(10, 20, 5, 20), c(99, 20, 5, 10))
   )
   text <- c("data hit in 0:1", "data x", "parameter p in (0, 1)", "setting gains = [1]", "seen = x * gains[1]", "hit ~ bernoulli(p)")

@@ -55,6 +55,7 @@ class Cases(unittest.TestCase):
                 "sometimes": [np.nan, 1.5] * 20,
                 "maybe": pd.array([True, None, False, True] * 10, dtype="boolean"),
                 "code": ["1", "2", None, "03"] * 10,
+                "note": ["'+1", "+1", "'-1x", "''-.5E3"] * 10,
                 "dose": pd.Categorical([10, 20, 5, 20] * 10, categories=[99, 20, 5, 10]),
             }
         )

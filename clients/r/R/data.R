@@ -150,8 +150,9 @@ frame_of <- function(rows) {
 }
 
 restored <- function(cells, prototype) {
-  # The service puts a quote before text that a spreadsheet would run.
-  cells <- sub("^'(?='*[=+\\-@\t\r])", "", cells, perl = TRUE)
+  # The service puts a quote before text that a spreadsheet would run. A signed number is not such text.
+  guard <- "(?i)^'(?='*(?![+-]([0-9]+(\\.[0-9]*)?|\\.[0-9]+)(e[+-]?[0-9]+)?\\z)[=+\\-@\t\r])"
+  cells <- sub(guard, "", cells, perl = TRUE)
   present <- cells[!is.na(cells)]
   if (is.factor(prototype) && all(present %in% levels(prototype))) {
     return(factor(cells, levels(prototype), ordered = is.ordered(prototype)))

@@ -124,8 +124,9 @@ def references(request, dtypes, by=None):
 
 
 def _restored(cells, dtype):
-    # The service puts a quote before text that a spreadsheet would run.
-    cells = cells.str.replace(r"^'(?='*[=+\-@\t\r])", "", regex=True)
+    # The service puts a quote before text that a spreadsheet would run. A signed number is not such text.
+    guard = r"(?i)^'(?='*(?![+-](?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?\Z)[=+\-@\t\r])"
+    cells = cells.str.replace(guard, "", regex=True)
     present = cells.dropna()
     if isinstance(dtype, pd.CategoricalDtype):
         texts = _level_texts(dtype)

@@ -10,10 +10,17 @@ import { isStoreFull, OutageError, STORE_FULL, type Blobs } from "../src/store/s
 import type { Progress } from "../src/work/task-runner.ts";
 import { SandboxEnded } from "./sandbox.ts";
 
+interface ComputeOptions {
+  signal: AbortSignal;
+  /** Starts the job's time, which leaves out the wait for a sandbox to start. */
+  onBegin: () => void;
+  onProgress: (progress: Progress) => void;
+}
+
 export interface RunContext {
   storage: Storage;
   /** Gives the results to store. A suspect must have a process to itself. */
-  compute: (job: Job, options: { signal: AbortSignal; onProgress: (progress: Progress) => void }) => Promise<Blobs>;
+  compute: (job: Job, options: ComputeOptions) => Promise<Blobs>;
   /** Whether no other job is computing on this worker. */
   isOnlyJob: () => boolean;
   log: Logger;
@@ -70,7 +77,9 @@ export async function runJob(
   const stop = new AbortController();
   const onShutdown = (): void => stop.abort(shutdown.reason);
   shutdown.addEventListener("abort", onShutdown);
-  const deadline = setTimeout(() => stop.abort(timeLimit(mostSeconds)), 1000 * mostSeconds);
+  let deadline: NodeJS.Timeout | undefined;
+  const onBegin = (): void =>
+    void (deadline = setTimeout(() => stop.abort(timeLimit(mostSeconds)), 1000 * mostSeconds));
   const pause = (milliseconds: number): Promise<boolean> =>
     delay(milliseconds, true, { signal: stop.signal }).catch(() => false);
   let { progress } = job;
@@ -108,7 +117,7 @@ export async function runJob(
   try {
     shutdown.throwIfAborted();
     const onProgress = (latest: Progress): void => void (progress = latest);
-    const results = await compute(job, { signal: stop.signal, onProgress });
+    const results = await compute(job, { signal: stop.signal, onBegin, onProgress });
     if (await storeResults(results)) outcome = "succeeded";
   } catch (error) {
     const interrupted = shutdown.aborted || error instanceof OutageError;

@@ -66,9 +66,11 @@ export function startWorker(storage: Storage, settings: Settings, log: Logger, m
     const computing = new Set<Promise<unknown>>();
     async function handle(id: string, { lane, isSpare }: Slot): Promise<void> {
       const jobLog = log.child({ job: id });
-      const compute: RunContext["compute"] = (job, options) => {
-        function work({ call, pid }: Sandbox): Promise<Blobs> {
+      const compute: RunContext["compute"] = (job, { onBegin, ...options }) => {
+        async function work({ call, pid }: Sandbox): Promise<Blobs> {
           jobLog.info({ attempt: job.attempt, sandbox: pid }, "Job started");
+          await call("usage", undefined, options); // It answers once it has started.
+          onBegin();
           return call("job", job, options);
         }
         const result = job.isSuspect ? sandboxes.useAlone(work) : sandboxes.use(`${lane} ${isSpare}`, work);

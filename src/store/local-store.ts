@@ -67,7 +67,7 @@ export async function openLocalStore(root: string): Promise<Store> {
   const folderOf = (id: string): string => join(root, prefixOf(id), id);
   const blobPath = (id: string, name: string): string => join(folderOf(id), name + BLOB);
   // What is polled was written lately, and reading a file takes four turns of a busy thread pool. Only a write, in
-  // its turn, puts a record here, so none can be out of date.
+  // sequence, puts a record here, so none can be out of date.
   const written = new LRUCache<string, string>({
     maxSize: MOST_REMEMBERED,
     sizeCalculation: (text) => text.length + 1,

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { InputError } from "../../src/notices.ts";
 import { Jobs } from "../../src/queue/jobs.ts";
@@ -21,7 +22,8 @@ async function begin(compute, mode = "local", mostSeconds = 600) {
   return { id, jobs, stopping, ended, storage, context, read: () => fitsIn(storage.store).get(id) };
 }
 
-async function endless(_job, { signal, onProgress }) {
+async function endless(_job, { signal, onBegin, onProgress }) {
+  onBegin();
   onProgress(halfway);
   await once(signal, "abort");
   throw signal.reason;
@@ -84,6 +86,15 @@ test("a job that passes its time is stopped, and fails with the limit", async ()
   const { ended, read } = await begin(endless, "local", 0.05);
   await ended;
   expect(await read()).toMatchObject({ status: "failed", error: { code: "time_limit" } });
+});
+
+test("the wait for a sandbox is not the job's time", async () => {
+  async function compute(_job, { signal }) {
+    await delay(200, undefined, { signal });
+    return {};
+  }
+  const { ended } = await begin(compute, "local", 0.05);
+  expect((await ended)?.outcome).toBe("succeeded");
 });
 
 test("a job that runs out of memory fails only once it has done so with nothing beside it", async () => {

@@ -17,6 +17,7 @@ import { Sandboxes } from "./sandboxes.ts";
 
 /** Quick jobs are not slowed by the start of a sandbox beside them. */
 const STANDBY_AFTER_MS = 3000;
+const START_TRIES = 10;
 
 /** Gives the histogram of jobs' times. */
 function addWorkerMetrics(metrics: Registry, sandboxes: Sandboxes): Histogram {
@@ -42,7 +43,6 @@ function addWorkerMetrics(metrics: Registry, sandboxes: Sandboxes): Histogram {
   });
 }
 
-/** Gives the name of the backend. */
 async function warmUp({ call }: Sandbox, log: Logger): Promise<string> {
   const { name: backend, reason } = await call("warmUp", undefined);
   if (backend === "tfjs-wasm") log.warn({ backend, reason }, "Running on tfjs-wasm, not on the native addon");
@@ -51,13 +51,25 @@ async function warmUp({ call }: Sandbox, log: Logger): Promise<string> {
   return backend;
 }
 
+/** Gives the name of the backend. */
+async function startFirst(sandboxes: Sandboxes, log: Logger, tries = START_TRIES): Promise<string> {
+  try {
+    return await sandboxes.use("start", (sandbox) => warmUp(sandbox, log));
+  } catch (error) {
+    if (!(error instanceof SandboxEnded)) throw error;
+    if (error.reason === "outside" && tries > 1) return startFirst(sandboxes, log, tries - 1);
+    const remedy = "Check the machine's memory and its limits on processes, or try BETARHO_BACKEND=tfjs-wasm.";
+    throw new InputError("worker_crashed", `The sandbox for jobs could not start. ${error.message}. ${remedy}`);
+  }
+}
+
 /** Runs jobs from the queue until closed. A job that is then running goes back to it. */
 export function startWorker(storage: Storage, settings: Settings, log: Logger, metrics: Registry): Promise<Running> {
   const { workers, threads, jobSeconds: mostSeconds } = settings;
   return startInSteps(async (onClose) => {
     const sandboxes = new Sandboxes({ threads, backend: settings.backend }, storage.store);
     onClose(() => sandboxes.close());
-    const backend = await sandboxes.use("start", (sandbox) => warmUp(sandbox, log));
+    const backend = await startFirst(sandboxes, log);
     const times = addWorkerMetrics(metrics, sandboxes);
 
     const stopping = new AbortController();

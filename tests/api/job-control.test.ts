@@ -129,7 +129,7 @@ describe.each(modes)("in %s mode", (mode) => {
     await service.send("DELETE", `/v1/fits/${study.fits[0]}`);
     expect(await ofPart.text()).toMatch(/"running"[^]*event: problem\ndata: .*fit_not_found/);
     expect(await ofStudy.text()).toMatch(/id: end\ndata: .*"failed".*earlier_fit_deleted/);
-    const open = await follow(`fits/${study.fits.at(-1)}`);
+    const open = await follow(`fits/${await service.submit({ dataset, model: "beta", method: endlessMethod })}`);
     await service.close();
     expect(await open.text()).toMatch(/^data: /);
   });

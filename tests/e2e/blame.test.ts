@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { childrenOf } from "../../bench/usage.js";
 import { fixturePath } from "../support/reference.ts";
-import { endlessMethod, forThisTest, isRunning, isSampling, startServiceProcess } from "../support/service.ts";
+import { endlessMethod, forThisTest, isRunning, isSampling, launch, startServiceProcess } from "../support/service.ts";
 import { temporaryFolder } from "../support/storage.ts";
 
 const small = readFileSync(fixturePath("small.csv"));
@@ -53,6 +53,19 @@ test("kills from outside, of the service or of its sandbox, fail no job", { tags
   service = await start(settings);
   await service.sandboxOf(id, 8);
   expect((await service.poll(id, isSampling)).status).toBe("running");
+});
+
+test("a sandbox that is killed during the start is replaced, and one that crashes then is explained", async () => {
+  async function startWith(signal) {
+    const service = await forThisTest(Promise.resolve(launch("api", { BETARHO_DATA_DIR: temporaryFolder() })));
+    await expect.poll(() => childrenOf(service.pid), soon).toHaveLength(1);
+    process.kill(childrenOf(service.pid)[0], signal);
+    return service;
+  }
+  expect(await (await startWith("SIGKILL")).logged(/^Worker ready/)).toMatchObject({ level: 30 });
+  const crashed = await startWith("SIGILL");
+  expect(await crashed.exited).toBe(1);
+  expect(crashed.stderr()).toMatch(/^betarho: The sandbox for jobs could not start.*SIGILL.*tfjs-wasm/);
 });
 
 test("the API's process loads none of the engines' native code, and a request outlives a crash", async () => {

@@ -21,7 +21,8 @@ test("after a kill, a local service takes up its running, queued and waiting fit
   const first = await forThisTest(startServiceProcess(settings));
   const dataset = await first.upload(small);
   const running = await first.submit({ dataset, model: "beta", method: endlessMethod });
-  const fromFit = await first.submit({ dataset, model: "beta", where: { phase: 1 } });
+  // Its warm-up puts it in the lane of the endless one.
+  const fromFit = await first.submit({ dataset, model: "beta", where: { phase: 1 }, method: { warmup: 10_000 } });
   const waiting = await first.submit({ dataset, model: "rho", where: { phase: 2 }, fixed: { beta: { fromFit } } });
   const { startedAt } = await first.poll(running, isSampling);
   const intruder = launch("api", settings);

@@ -10,6 +10,7 @@ export interface Running {
 
 /** Shorter than the 10 s that Docker allows. */
 const SHUTDOWN_DEADLINE_MS = 8000;
+const FAILED_START_DEADLINE_MS = 1000;
 
 /** Each step registers how to undo it. They are undone in reverse on `close`, or at once if a later step fails. */
 export async function startInSteps<Started extends object>(
@@ -52,5 +53,7 @@ export async function runUntilSignalled(
     if (!(error instanceof InputError || error instanceof OutageError)) throw error;
     console.error(`betarho: ${error.message}`);
     process.exitCode = 1;
+    // If Redis goes away while BullMQ opens its connections, one can outlive `close`. No supervisor would notice.
+    setTimeout(() => process.exit(), FAILED_START_DEADLINE_MS).unref();
   }
 }

@@ -120,3 +120,11 @@ test("a worker warns of a Redis that can lose data, and a full Redis is refused 
     .poll(() => monitor.get("/metrics"), soon)
     .toContain('betarho_job_seconds_count{kind="fit",outcome="succeeded"} 1');
 });
+
+test("a process whose start has failed exits, whatever a library has left open", async () => {
+  const NODE_OPTIONS = "--import=data:text/javascript,setInterval(Date.now,1000)";
+  const settings = { REDIS_URL: `redis://127.0.0.1:${await freePort()}`, NODE_OPTIONS };
+  const worker = await forThisTest(Promise.resolve(launch("worker", settings)));
+  expect(await worker.exited).toBe(1);
+  expect(worker.stderr()).toMatch(/^betarho: Cannot use Redis/);
+});

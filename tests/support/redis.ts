@@ -54,7 +54,8 @@ export async function startRedis(dump?, options: ServerOptions = {}) {
   const port = await freePort();
   function start(more: string[] = []) {
     const file = join(folder, "server.conf");
-    const storing = isSentinel ? [] : ['save ""', "appendonly yes", "repl-diskless-sync-delay 0"];
+    // By default Redis puts a write off while a sync is under way, so a kill could lose one that it had answered.
+    const storing = isSentinel ? [] : ['save ""', "appendonly yes", "appendfsync always", "repl-diskless-sync-delay 0"];
     const access = password ? [`requirepass ${JSON.stringify(password)}`] : [];
     const lines = ["bind 127.0.0.1", `dir "${folder}"`, ...listening(port, tls), ...storing, ...access, ...settings];
     writeFileSync(file, [...lines, ...more, ""].join("\n"));

@@ -15,7 +15,7 @@ const PARTS = ["master", "volume", "filer", "s3"];
 const credentials = { accessKeyId: "test-access-key", secretAccessKey: "test-secret-key" };
 
 /** All are held until each is chosen, so that they differ. */
-export async function choosePorts(count) {
+async function choosePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, HOST));
   await Promise.all(servers.map((server) => once(server, "listening")));
   const ports = servers.map((server) => server.address().port);
